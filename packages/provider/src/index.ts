@@ -1,0 +1,10 @@
+export type {
+  FinishReason,
+  Model,
+  ModelEvent,
+  ModelReply,
+  ModelRequest,
+  ReasoningEffort,
+  Usage,
+} from './model.ts';
+export { ModelError, type ModelErrorCode } from './model-error.ts';

@@ -1,0 +1,58 @@
+import type { AssistantMessage, JsonSchema, Message, ToolDefinition } from '@toolspan/tools-generics';
+
+/** A language model behind one wire format. */
+export interface Model {
+  /** As a user would name it: `openai:gpt-5`. */
+  readonly id: string;
+  /** How many tokens a request and its reply may hold together, where that is known. */
+  readonly contextWindow?: number | undefined;
+  /** The most tools that one request may offer, where there is a cap. */
+  readonly maxTools?: number | undefined;
+  /** Answers one request. The last event is `finish`. A failure throws a `ModelError`; an abort, the signal's reason. */
+  stream(request: ModelRequest): AsyncIterable<ModelEvent>;
+  /** Frees what the model holds. */
+  close?(): Promise<void>;
+}
+
+export type ReasoningEffort = 'low' | 'medium' | 'high';
+
+/** Tools and messages go by their registry names. Adapters may cache each by identity, so none is ever changed. */
+export interface ModelRequest {
+  system?: string | undefined;
+  messages: readonly Message[];
+  tools?: readonly ToolDefinition[] | undefined;
+  reasoning?: ReasoningEffort | undefined;
+  maxOutputTokens?: number | undefined;
+  /** Asks for a reply whose text is JSON of this shape. A model that can't enforce it ignores it. */
+  outputSchema?: JsonSchema | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export type ModelEvent =
+  | { type: 'text_delta'; text: string }
+  | { type: 'reasoning_delta'; text: string }
+  /** A piece of a call's arguments, as JSON text. The whole call comes with `finish`. */
+  | { type: 'call_delta'; name: string; text: string }
+  /** Something the user should know, such as a tool that was left out. */
+  | { type: 'warning'; message: string }
+  /** The request failed and is sent again after the delay. What has streamed so far is void. */
+  | { type: 'retry'; attempt: number; delayMs: number; message: string; rateLimited: boolean }
+  | ({ type: 'finish' } & ModelReply);
+
+export interface ModelReply {
+  message: AssistantMessage;
+  finishReason: FinishReason;
+  usage: Usage;
+}
+
+/** `length`: cut off at the token limit. `pause`: the model asks to be sent the same history to go on. */
+export type FinishReason = 'stop' | 'calls' | 'length' | 'refusal' | 'pause';
+
+export interface Usage {
+  /** All input tokens, cached ones included. */
+  inputTokens: number;
+  /** All output tokens, reasoning included. */
+  outputTokens: number;
+  /** The input tokens that were read from the provider's prompt cache. */
+  cachedInputTokens: number;
+}

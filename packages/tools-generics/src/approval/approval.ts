@@ -1,0 +1,36 @@
+import type { Json } from '../json/json.ts';
+import type { RegisteredTool } from '../registry/registered-tool.ts';
+
+/** What a tool says that one call would do. */
+export interface CallReview {
+  /** `by_default`: ask unless a rule allows it. `always`: ask even then. Absent: allowed unless a rule objects. */
+  ask?: 'by_default' | 'always' | undefined;
+  /** Why it asks, for the user. */
+  reason?: string | undefined;
+  /**
+   * What the pattern of a rule such as `shell_exec(git status*)` is matched against: each command of a chain,
+   * a path, a host. A rule allows the call only if all are allowed, and objects if any matches.
+   * By default, the first text in the input.
+   */
+  subjects?: readonly string[] | undefined;
+  /** The subjects don't tell the whole story, as with a substituted command, so no pattern can allow the call. */
+  opaque?: boolean | undefined;
+  /** Calls with this key ask once: one yes covers the rest, from any tool. */
+  onceFor?: string | undefined;
+  /** What the prompt shows in place of the input. */
+  preview?: { kind: 'command' | 'diff' | 'text'; text: string } | undefined;
+}
+
+export interface ApprovalRequest {
+  tool: RegisteredTool;
+  input: Json;
+  review: CallReview;
+  /** True when a tool that is already running asks, through `context.confirm`. */
+  midCall: boolean;
+  signal?: AbortSignal | undefined;
+}
+
+export type Verdict = { allowed: true } | { allowed: false; reason: string };
+
+/** Decides whether a call may go on. */
+export type Approve = (request: ApprovalRequest) => Verdict | Promise<Verdict>;

@@ -1,0 +1,109 @@
+import { isRecord } from '../json/json.ts';
+import type { ApprovalRequest, Approve, Verdict } from './approval.ts';
+import { parseRule, type Rule } from './rule.ts';
+
+/** `always` covers later calls of the tool with the same subjects, or all of its calls if it names none. */
+export type ApprovalAnswer = { answer: 'once' | 'always' } | { answer: 'no'; reason?: string | undefined };
+
+export interface ApprovalPolicy {
+  /** Rules such as `file_*` or `shell_exec(git status*)`. They are tried in the order deny, ask, allow. */
+  deny?: readonly string[] | undefined;
+  ask?: readonly string[] | undefined;
+  allow?: readonly string[] | undefined;
+  /** Answers every question with yes. It never beats `deny`. */
+  yes?: boolean | undefined;
+  /**
+   * Someone has approved these calls already. `host`: an MCP host asked its user, so only an `ask` rule
+   * asks again. `user`: the user typed the call, so only `deny` stops it. Neither covers what comes up mid-call.
+   */
+  approvedBy?: 'host' | 'user' | undefined;
+  /** Asks the user, one question at a time. Without it, or if it gives no answer, a call that must ask is denied. */
+  prompt?: ((request: ApprovalRequest) => Promise<ApprovalAnswer | undefined>) | undefined;
+  /** Says how to allow a call that was denied because there was nobody to ask. */
+  hint?: ((request: ApprovalRequest) => string) | undefined;
+}
+
+const ALLOWED: Verdict = { allowed: true };
+
+/** Makes the approval step of the pipeline from a user's rules. Throws if a rule can't be read. */
+export function createApprover(policy: ApprovalPolicy = {}): Approve {
+  const deny = (policy.deny ?? []).map(parseRule);
+  const ask = (policy.ask ?? []).map(parseRule);
+  const allow = (policy.allow ?? []).map(parseRule);
+  const granted = new Set<string>();
+  let lastQuestion: Promise<unknown> = Promise.resolve();
+
+  function mustAsk(request: ApprovalRequest): boolean {
+    const { review, midCall } = request;
+    const approvedBy = midCall ? undefined : policy.approvedBy;
+    if (policy.yes || approvedBy === 'user') return false;
+    if (ask.some((rule) => objects(rule, request))) return !granted.has(grantKey(request));
+    if (!review.ask || approvedBy === 'host' || granted.has(grantKey(request))) return false;
+    if (review.onceFor !== undefined && granted.has(review.onceFor)) return false;
+    return review.ask === 'always' || !allows(allow, request);
+  }
+
+  async function askUser(request: ApprovalRequest): Promise<Verdict> {
+    // An answer given while this question waited its turn may cover it.
+    if (!mustAsk(request)) return ALLOWED;
+    const reply = request.signal?.aborted ? undefined : await policy.prompt?.(request);
+    if (!reply) return { allowed: false, reason: nobodyToAsk(request, policy) };
+    if (reply.answer === 'no') {
+      return {
+        allowed: false,
+        reason: `The user declined this call${reply.reason ? `: ${reply.reason}` : '.'}`,
+      };
+    }
+    if (reply.answer === 'always') granted.add(grantKey(request));
+    if (request.review.onceFor !== undefined) granted.add(request.review.onceFor);
+    return ALLOWED;
+  }
+
+  return (request) => {
+    const denial = deny.find((rule) => objects(rule, request));
+    if (denial) return { allowed: false, reason: `The user's rule denies this call: ${denial.text}` };
+    if (!mustAsk(request)) return ALLOWED;
+    const verdict = lastQuestion.then(() => askUser(request));
+    lastQuestion = verdict.catch(() => undefined);
+    return verdict;
+  };
+}
+
+/** A deny or ask rule holds under any of a tool's names, so that a name conflict is no way round it. */
+function objects(rule: Rule, request: ApprovalRequest): boolean {
+  const { name, ownName, qualifiedName } = request.tool;
+  if (![name, ownName, qualifiedName].some(rule.matchesName)) return false;
+  return !rule.matchesSubject || subjectsOf(request).some(rule.matchesSubject);
+}
+
+function allows(rules: Rule[], request: ApprovalRequest): boolean {
+  const { name, qualifiedName } = request.tool;
+  const named = rules.filter((rule) => rule.matchesName(name) || rule.matchesName(qualifiedName));
+  if (named.some((rule) => !rule.matchesSubject)) return true;
+  const subjects = subjectsOf(request);
+  if (request.review.opaque || !subjects.length) return false;
+  return subjects.every((subject) => named.some((rule) => rule.matchesSubject?.(subject)));
+}
+
+function subjectsOf({ tool, input, review }: ApprovalRequest): readonly string[] {
+  if (review.subjects) return review.subjects;
+  if (!isRecord(input)) return [];
+  // The schema's order decides, since the model chooses the order of the input's keys.
+  const { properties } = tool.inputSchema;
+  const values = Object.keys(isRecord(properties) ? properties : input).map((key) => input[key]);
+  return values.filter((value) => typeof value === 'string').slice(0, 1);
+}
+
+function grantKey({ tool, input, review }: ApprovalRequest): string {
+  return JSON.stringify([
+    tool.qualifiedName,
+    review.opaque ? input : review.subjects,
+    review.ask === 'always',
+  ]);
+}
+
+function nobodyToAsk(request: ApprovalRequest, policy: ApprovalPolicy): string {
+  const why = request.review.reason ? ` (${request.review.reason})` : '';
+  const hint = policy.hint?.(request) ?? 'Pass an approver that allows it, or one that can prompt.';
+  return `${request.tool.name} needs the user's approval${why}, and there is nobody to ask. ${hint}`;
+}

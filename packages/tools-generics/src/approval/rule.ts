@@ -1,0 +1,44 @@
+/** A parsed rule: `GLOB` over tool names, or `GLOB(PATTERN)` over what a call does too. */
+export interface Rule {
+  text: string;
+  matchesName(name: string): boolean;
+  matchesSubject?: ((subject: string) => boolean) | undefined;
+}
+
+export function parseRule(text: string): Rule {
+  const [, name, pattern] = /^([^()\s]+)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  if (!name) {
+    throw new SyntaxError(
+      `"${text}" is not a rule. Write a tool's name or a glob (file_*), perhaps with a pattern: shell_exec(git status*).`,
+    );
+  }
+  return {
+    text,
+    matchesName: (candidate) => matchesGlob(name, candidate),
+    matchesSubject: pattern === undefined ? undefined : (subject) => matchesGlob(pattern, subject),
+  };
+}
+
+/** `*` stands for any text and `?` for one character. It takes no more than pattern times text steps. */
+export function matchesGlob(pattern: string, text: string): boolean {
+  let inPattern = 0;
+  let inText = 0;
+  let star = -1;
+  let resume = 0;
+  while (inText < text.length) {
+    if (pattern[inPattern] === '*') {
+      star = inPattern++;
+      resume = inText;
+    } else if (pattern[inPattern] === '?' || pattern[inPattern] === text[inText]) {
+      inPattern++;
+      inText++;
+    } else if (star >= 0) {
+      inPattern = star + 1;
+      inText = ++resume;
+    } else {
+      return false;
+    }
+  }
+  while (pattern[inPattern] === '*') inPattern++;
+  return inPattern === pattern.length;
+}

@@ -1,0 +1,33 @@
+import type { Message } from './message.ts';
+
+/**
+ * A tool's hold on the run that called it. Edits apply after the step's results and reach the model's
+ * next request, which stays valid whatever the edit: no call is left without its result.
+ */
+export interface AgentHandle {
+  /** The system prompt. */
+  system: string;
+  /** The history. The list may be changed in place or replaced; to edit a message, put a new one in its place. */
+  history: Message[];
+  flushHistory(): void;
+  /** Runs the agent on a prompt and resolves to its answer. Runs may nest, and go side by side. */
+  run(prompt: string, options?: { signal?: AbortSignal | undefined }): Promise<string>;
+  /** A new agent with the same settings and history, and no tools. */
+  duplicate(): AgentHandle;
+}
+
+/** The handle of a call that no run made and no model stands behind. */
+export function detachedAgent(system = '', history: Message[] = []): AgentHandle {
+  return {
+    system,
+    history,
+    flushHistory() {
+      this.history = [];
+    },
+    run: () =>
+      Promise.reject(new Error('This call has no model to run a prompt on. Name one with -m MODEL.')),
+    duplicate() {
+      return detachedAgent(this.system, [...this.history]);
+    },
+  };
+}

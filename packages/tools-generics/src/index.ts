@@ -1,0 +1,49 @@
+export type { ApprovalRequest, Approve, CallReview, Verdict } from './approval/approval.ts';
+export { type ApprovalAnswer, type ApprovalPolicy, createApprover } from './approval/create-approver.ts';
+export type { AgentHandle } from './conversation/agent-handle.ts';
+export {
+  type AssistantMessage,
+  type CallPart,
+  type ContentPart,
+  type ImagePart,
+  type Message,
+  type Native,
+  type ReasoningPart,
+  type TextPart,
+  type ToolMessage,
+  textOf,
+  type UserMessage,
+} from './conversation/message.ts';
+export type { Json, JsonObject } from './json/json.ts';
+export type { CallEvent, CallLimits, CallOptions, CallScope, ToolRequest } from './pipeline/call-scope.ts';
+export { callTool } from './pipeline/call-tool.ts';
+export {
+  callTools,
+  factoryToolsExecution,
+  type ToolsExecution,
+  type UseTool,
+} from './pipeline/call-tools.ts';
+export type { CallError, Outcome, UsedTool } from './pipeline/record.ts';
+export {
+  attachDocCodeToolPrompt,
+  DocTool,
+  extractToolMetadata,
+  hasDocCodePrompt,
+  type Prompted,
+  type ToolMetadata,
+} from './prompt/attach-prompt.ts';
+export { DocCodeToolPrompt, type PromptSections } from './prompt/doc-code-tool-prompt.ts';
+export { formatUsableTools } from './prompt/format-usable-tools.ts';
+export type { RegisteredTool } from './registry/registered-tool.ts';
+export { ToolRegistry } from './registry/registry.ts';
+export type { Problem, ToolSource } from './registry/source.ts';
+export type { Repair } from './schema/repair.ts';
+export type { InputOf, JsonSchema, Schema } from './schema/schema.ts';
+export type { CallContext, Progress, Question } from './tool/call-context.ts';
+export type { ToolDefinition } from './tool/definition.ts';
+export { type ExplicitTool, factoryTool, wrapMCPTool } from './tool/factories.ts';
+export type { Parameter, ToolAnnotations, ToolSpec } from './tool/spec.ts';
+export { type ToolLike, toTool } from './tool/to-tool.ts';
+export { Tool, type ToolFunction } from './tool/tool.ts';
+export { type ErrorCode, isToolError, type ToolError, toolError } from './tool/tool-error.ts';
+export { type ToolResult, toolResult } from './tool/tool-result.ts';

@@ -1,0 +1,32 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+
+export type JsonObject = { [key: string]: Json };
+
+/** Where a value stands inside another: keys and list positions, from the root down. */
+export type JsonPath = readonly (string | number)[];
+
+/** True for any object that is not null and not a list. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Writes a path as it would stand in code: `options.tags[2]`. */
+export function formatPath(path: JsonPath, root: string): string {
+  const steps = path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index ? `.${key}` : key));
+  return typeof path[0] === 'string' ? steps.join('') : root + steps.join('');
+}
+
+export function valueAt(root: unknown, path: JsonPath): unknown {
+  let value = root;
+  for (const key of path) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string | number, unknown>)[key];
+  }
+  return value;
+}
+
+/** Like `target[key] = value`, but a key named `__proto__` stays data. */
+export function setOwn(target: object, key: string | number, value: unknown): void {
+  if (key !== '__proto__') (target as Record<string | number, unknown>)[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}

@@ -1,0 +1,53 @@
+import type { ToolRegistry } from '../registry/registry.ts';
+import type { CallOptions, CallScope, ToolRequest } from './call-scope.ts';
+import { callTool } from './call-tool.ts';
+import type { UsedTool } from './record.ts';
+
+/**
+ * Makes the calls of one step, and gives their records in the same order. They run side by side,
+ * but a tool that changes things waits for the calls before it, and holds up those after it.
+ */
+export async function callTools(
+  requests: readonly ToolRequest[],
+  scope: CallScope,
+  call: typeof callTool = callTool,
+): Promise<UsedTool[]> {
+  const records: Promise<UsedTool>[] = [];
+  for (const request of requests) {
+    const { mutates, destructive } = scope.registry.getTool(request.name)?.annotations ?? {};
+    const alone = mutates || destructive;
+    if (alone) await Promise.all(records);
+    records.push(call(request, scope));
+    if (alone) await records.at(-1);
+  }
+  return Promise.all(records);
+}
+
+/** One entry of a `useTools` list. `tool` and `parameters` may stand for `name` and `input`. */
+export interface UseTool {
+  name?: string;
+  tool?: string;
+  input?: unknown;
+  parameters?: unknown;
+  reason?: string;
+}
+
+export interface ToolsExecution {
+  (useTools: readonly UseTool[]): Promise<UsedTool[]>;
+  <T extends { useTools?: readonly UseTool[] }>(output: T): Promise<T & { usedTools: UsedTool[] }>;
+}
+
+/** Makes the function that turns a `useTools` list into `usedTools`. Given an object with such a list, it adds them. */
+export function factoryToolsExecution(registry: ToolRegistry, options: CallOptions = {}): ToolsExecution {
+  const run = (useTools: readonly UseTool[]): Promise<UsedTool[]> => {
+    const requests = useTools.map((use) => ({
+      name: use.name ?? use.tool ?? '',
+      input: use.input ?? use.parameters,
+    }));
+    return callTools(requests, { ...options, registry });
+  };
+  return (async (given: readonly UseTool[] | { useTools?: readonly UseTool[] }) =>
+    Symbol.iterator in given
+      ? run(given)
+      : { ...given, usedTools: await run(given.useTools ?? []) }) as ToolsExecution;
+}

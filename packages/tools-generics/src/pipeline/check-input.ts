@@ -1,0 +1,44 @@
+import { copyAsJson } from '../json/copy-as-json.ts';
+import type { Json } from '../json/json.ts';
+import type { RegisteredTool } from '../registry/registered-tool.ts';
+import { type Checked, checkValue } from '../schema/check-value.ts';
+import { isStandardSchema } from '../schema/schema.ts';
+import type { ToolSpec } from '../tool/spec.ts';
+import { messageOf } from '../tool/tool-error.ts';
+import { type CallScope, limitOf, type ToolRequest } from './call-scope.ts';
+
+const UNREADABLE = {
+  cut_off:
+    'The arguments were cut off at the output token limit, so the call was not run. Send it again with less data, or in several calls.',
+  malformed: 'The arguments are not valid JSON, so the call was not run. Send it again with one JSON object.',
+};
+
+/** Copies an input within the limits. Throws if it is past one, or is not JSON. */
+export function boundedInput(input: unknown, scope: CallScope): Json {
+  return copyAsJson(input ?? {}, {
+    name: 'input',
+    maxBytes: limitOf(scope, 'maxInputBytes'),
+    maxDepth: limitOf(scope, 'maxInputDepth'),
+  });
+}
+
+/** The repair and validate steps. */
+export async function checkInput(
+  tool: RegisteredTool,
+  { inputSchema }: ToolSpec,
+  request: ToolRequest & { input: Json },
+  scope: CallScope,
+): Promise<Checked> {
+  if (request.unreadable) return { ok: false, message: UNREADABLE[request.unreadable] };
+  const standard = inputSchema && isStandardSchema(inputSchema) ? inputSchema : undefined;
+  try {
+    const checked = await checkValue(request.input, tool.inputSchema, { standard, repair: scope.repair });
+    if (!checked.ok) return { ok: false, message: `Invalid input for ${tool.name}. ${checked.message}` };
+    // A repair can unfold a string into something deeper than the limit.
+    if (checked.repairs.length) boundedInput(checked.json, scope);
+    return checked;
+  } catch (error) {
+    const [cause] = messageOf(error).split('\n');
+    return { ok: false, message: `The input of ${tool.name} cannot be checked against its schema. ${cause}` };
+  }
+}

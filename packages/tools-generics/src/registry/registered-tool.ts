@@ -1,0 +1,22 @@
+import type { Json } from '../json/json.ts';
+import type { CallOptions } from '../pipeline/call-scope.ts';
+import type { DocCodeToolPrompt } from '../prompt/doc-code-tool-prompt.ts';
+import type { ToolDefinition } from '../tool/definition.ts';
+import type { Tool } from '../tool/tool.ts';
+
+/** A tool in a registry. It stays the same object until the tool or its name changes, so callers may cache by it. */
+export interface RegisteredTool extends ToolDefinition {
+  /** The label of its source. */
+  readonly source: string;
+  /** The name that its author gave it. `name` differs only when another source holds this one. */
+  readonly ownName: string;
+  /** `SOURCE__NAME`, which always reaches it. */
+  readonly qualifiedName: string;
+  readonly tool: Tool;
+  readonly __docCodePrompt: DocCodeToolPrompt | undefined;
+  /**
+   * Calls it through the pipeline with its JSON input, and resolves to its output.
+   * A failure rejects with a `ToolError`; `callTool` gives a record instead.
+   */
+  execute(input?: unknown, options?: CallOptions): Promise<Json>;
+}

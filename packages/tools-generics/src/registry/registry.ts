@@ -1,0 +1,209 @@
+import type { AgentHandle } from '../conversation/agent-handle.ts';
+import { callTool } from '../pipeline/call-tool.ts';
+import { defineTool, type ToolDefinition } from '../tool/definition.ts';
+import { factoryTool } from '../tool/factories.ts';
+import { type ToolLike, toTool } from '../tool/to-tool.ts';
+import type { Tool, ToolFunction } from '../tool/tool.ts';
+import { messageOf, toolError } from '../tool/tool-error.ts';
+import { assignNames, type Offer } from './assign-names.ts';
+import type { RegisteredTool } from './registered-tool.ts';
+import type { Problem, ToolSource } from './source.ts';
+
+interface Loaded {
+  tool: Tool;
+  definition: ToolDefinition;
+  /** Its entries so far, by source and names, so that an unchanged tool keeps its identity. */
+  entries: Map<string, RegisteredTool>;
+}
+
+/** The registry as it was for one state of its sources. */
+interface Index {
+  lists: (readonly ToolLike[])[];
+  tools: readonly RegisteredTool[];
+  byName: Map<string, RegisteredTool>;
+  problems: Problem[];
+}
+
+/** All the tools that a caller can reach, from any number of sources, under names that never collide. */
+export class ToolRegistry {
+  readonly #own = { label: 'code', tools: [] as readonly ToolLike[] };
+  readonly #sources = new Map<ToolSource, (() => void) | undefined>([[this.#own, undefined]]);
+  readonly #loaded = new WeakMap<ToolLike, Loaded>();
+  readonly #failures = new Map<ToolSource, Problem>();
+  readonly #listeners = new Set<() => void>();
+  #visible: ((tool: RegisteredTool) => boolean) | undefined;
+  #index: Index | undefined;
+  #announced: readonly RegisteredTool[] | undefined;
+
+  constructor(entries: Iterable<ToolLike | ToolSource> = []) {
+    const all = [...entries];
+    this.register(...all.filter((entry): entry is ToolLike => !isSource(entry)));
+    for (const source of all.filter(isSource)) this.addSource(source);
+  }
+
+  /** Adds tools from code. Throws if one of them can't be used. */
+  register(...tools: ToolLike[]): this {
+    for (const tool of tools) this.#load(tool);
+    this.#own.tools = [...this.#own.tools, ...tools];
+    return this.#announce();
+  }
+
+  registerFunction(name: string, fn: ToolFunction, description?: string): this {
+    return this.register(factoryTool(name, fn, { description }));
+  }
+
+  /** Adds a source, and follows its changes. A tool of it that can't be used becomes a problem. */
+  addSource(source: ToolSource): this {
+    if (this.#sources.has(source)) return this;
+    const unsubscribe = source.subscribe?.(() => this.#announce());
+    this.#sources.set(source, unsubscribe);
+    return this.#announce();
+  }
+
+  /** The tool with this name, or with this `SOURCE__NAME`. */
+  getTool(name: string): RegisteredTool | undefined {
+    return this.#current().byName.get(name);
+  }
+
+  /** Every tool, in a stable order. The list stays the same object until something in it changes. */
+  list(): readonly RegisteredTool[] {
+    return this.#current().tools;
+  }
+
+  /** What is wrong right now: sources and tools that failed to load, and name conflicts. */
+  get problems(): Problem[] {
+    const ofSources = [...this.#sources.keys()].flatMap((source) => source.problems ?? []);
+    return [...ofSources, ...this.#failures.values(), ...this.#current().problems];
+  }
+
+  /** Hides every tool but the named ones, in place of any earlier restriction. Without names, it shows all again. */
+  restrictTo(names?: Iterable<string>): this {
+    const kept = names && new Set(names);
+    this.#visible = kept && ((tool) => kept.has(tool.name) || kept.has(tool.qualifiedName));
+    this.#index = undefined;
+    return this.#announce();
+  }
+
+  /** Lets each source catch up with its files or its server. A source that fails to becomes a problem. */
+  async refresh(): Promise<void> {
+    const stale = [...this.#sources.keys()].filter((source) => source.refresh);
+    await Promise.all(stale.map((source) => this.#attempt(source, () => source.refresh?.())));
+    this.#announce();
+  }
+
+  /** Lets each source, in order, edit a run that is about to start. */
+  async prepare(agent: AgentHandle): Promise<void> {
+    for (const source of this.#sources.keys()) {
+      if (source.prepare) await this.#attempt(source, () => source.prepare?.(agent));
+    }
+  }
+
+  /** Calls `listener` after the list of tools has changed. Returns a function that ends the subscription. */
+  subscribe(listener: () => void): () => void {
+    if (!this.#listeners.size) this.#announced = this.list();
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Stops the processes and connections of every source. */
+  async close(): Promise<void> {
+    const closing = [...this.#sources].map(async ([source, unsubscribe]) => {
+      unsubscribe?.();
+      await source.close?.();
+    });
+    await Promise.allSettled(closing);
+  }
+
+  async #attempt(source: ToolSource, work: () => unknown): Promise<void> {
+    try {
+      await work();
+      this.#failures.delete(source);
+    } catch (error) {
+      this.#failures.set(source, { source: source.label, message: messageOf(error) });
+    }
+  }
+
+  #announce(): this {
+    if (!this.#listeners.size || this.#announced === this.list()) return this;
+    this.#announced = this.list();
+    for (const listener of this.#listeners) listener();
+    return this;
+  }
+
+  #current(): Index {
+    const lists = Array.from(this.#sources.keys(), (source) => source.tools);
+    const last = this.#index;
+    if (last && sameItems(last.lists, lists)) return last;
+
+    const problems: Problem[] = [];
+    const offers = [...this.#sources.keys()].flatMap((source) => this.#offersOf(source, problems));
+    const { named, conflicts } = assignNames(offers);
+    const all = named.map((offer) => this.#entry(offer));
+    const tools = this.#visible ? all.filter(this.#visible) : all;
+    this.#index = {
+      lists,
+      tools: last && sameItems(last.tools, tools) ? last.tools : tools,
+      byName: new Map(
+        tools.flatMap((tool) => [tool.name, tool.qualifiedName].map((name) => [name, tool] as const)),
+      ),
+      problems: [...problems, ...conflicts],
+    };
+    return this.#index;
+  }
+
+  #offersOf(source: ToolSource, problems: Problem[]): (Offer & Loaded)[] {
+    return [...new Set(source.tools)].flatMap((tool) => {
+      try {
+        const loaded = this.#load(tool);
+        return [{ ...loaded, source, ownName: loaded.definition.name }];
+      } catch (error) {
+        problems.push({ source: source.label, message: messageOf(error) });
+        return [];
+      }
+    });
+  }
+
+  #load(given: ToolLike): Loaded {
+    let loaded = this.#loaded.get(given);
+    if (!loaded) {
+      const tool = toTool(given);
+      loaded = { tool, definition: defineTool(tool), entries: new Map() };
+      this.#loaded.set(given, loaded);
+    }
+    return loaded;
+  }
+
+  #entry(offer: Offer & Loaded & { name: string; qualifiedName: string }): RegisteredTool {
+    const { tool, definition, entries, source, name, ownName, qualifiedName } = offer;
+    const key = `${source.label}\n${name}\n${qualifiedName}`;
+    const entry = entries.get(key) ?? {
+      ...definition,
+      name,
+      ownName,
+      qualifiedName,
+      source: source.label,
+      tool,
+      __docCodePrompt: tool.__docCodePrompt,
+      execute: async (input, options) => {
+        const record = await callTool({ name, input }, { ...options, registry: this });
+        if (record.error) throw toolError(record.error.message, record.error.code);
+        return record.output;
+      },
+    };
+    entries.set(key, entry);
+    return entry;
+  }
+}
+
+/** Gives the registry itself, or a new one that holds the given tools and sources. */
+export function toRegistry(tools: ToolRegistry | Iterable<ToolLike | ToolSource> = []): ToolRegistry {
+  return Symbol.iterator in tools ? new ToolRegistry(tools) : tools;
+}
+
+function isSource(entry: ToolLike | ToolSource): entry is ToolSource {
+  return typeof entry === 'object' && entry !== null && 'tools' in entry && !('use' in entry);
+}
+
+function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index]);
+}

@@ -1,0 +1,67 @@
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import { isRecord, type JsonPath } from '../json/json.ts';
+
+export type JsonSchema = { [keyword: string]: unknown };
+
+/** JSON Schema, or the schema of a library that follows Standard Schema, such as zod. */
+export type Schema = JsonSchema | StandardSchemaV1;
+
+/** The type of the value that a schema lets through. JSON Schema carries none, so its fields are free. */
+export type InputOf<S> = S extends StandardSchemaV1
+  ? StandardSchemaV1.InferOutput<S>
+  : // biome-ignore lint/suspicious/noExplicitAny: a handler may declare any shape for a JSON Schema input.
+    any;
+
+/** One way in which a value fails a schema. */
+export interface Issue {
+  path: JsonPath;
+  message: string;
+}
+
+export function isStandardSchema(schema: Schema): schema is StandardSchemaV1 {
+  return '~standard' in Object(schema);
+}
+
+/** Gives the JSON Schema of any schema. Throws if its library has no way to say it. */
+export function toJsonSchema(schema: Schema, side: 'input' | 'output' = 'input'): JsonSchema {
+  if (!isStandardSchema(schema)) return schema;
+  const standard: StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props> = schema['~standard'];
+  if (!standard.jsonSchema) {
+    throw new Error(
+      `this version of ${standard.vendor} cannot write JSON Schema. Upgrade it (zod needs 4.2), or pass JSON Schema`,
+    );
+  }
+  const libraryOptions = { unrepresentable: 'any' };
+  const { $schema: _, ...written } = standard.jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
+  return written;
+}
+
+const SCHEMA_MAPS = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
+const SCHEMA_SLOTS = new Set([
+  ...['items', 'prefixItems', 'additionalItems', 'unevaluatedItems', 'contains'],
+  ...['additionalProperties', 'unevaluatedProperties', 'propertyNames'],
+  ...['anyOf', 'oneOf', 'allOf', 'not', 'if', 'then', 'else'],
+]);
+
+/**
+ * Copies a schema with `change` applied to each schema directly inside it.
+ * `at` is that schema's place in its parent, such as `['properties', 'city']`.
+ */
+export function mapSubschemas(
+  schema: JsonSchema,
+  change: (child: JsonSchema, at: JsonPath) => JsonSchema,
+): JsonSchema {
+  const visit = (child: unknown, ...at: JsonPath): unknown => (isRecord(child) ? change(child, at) : child);
+  const copy = { ...schema };
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (SCHEMA_MAPS.has(keyword) && isRecord(value)) {
+      const entries = Object.entries(value).map(([key, child]) => [key, visit(child, keyword, key)]);
+      copy[keyword] = Object.fromEntries(entries);
+    } else if (SCHEMA_SLOTS.has(keyword)) {
+      copy[keyword] = Array.isArray(value)
+        ? value.map((child, index) => visit(child, keyword, index))
+        : visit(value, keyword);
+    }
+  }
+  return copy;
+}

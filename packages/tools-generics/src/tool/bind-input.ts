@@ -1,0 +1,71 @@
+import { isRecord, valueAt } from '../json/json.ts';
+import type { JsonSchema } from '../schema/schema.ts';
+import type { CallContext } from './call-context.ts';
+import type { Parameter, ToolSpec } from './spec.ts';
+import type { ToolFunction } from './tool.ts';
+
+/** Spreads a checked input back into the arguments that the function takes. */
+export function bindInput(fn: ToolFunction, spec: ToolSpec, input: unknown, context: CallContext): unknown[] {
+  const parameters = spec.parameters ?? (spec.inputSchema ? undefined : untypedParameters(fn, input));
+  if (!parameters) return [input, context];
+  const args: unknown[] = [];
+  for (const parameter of parameters) {
+    if (parameter.from !== 'field') {
+      args.push(parameter.from === 'input' ? input : context);
+      continue;
+    }
+    const value = valueAt(input, [parameter.name]);
+    if (parameter.rest) return args.concat(value ?? []);
+    args.push(value);
+  }
+  return args;
+}
+
+/** The schema of a function that came with none: all that is known is the names of its parameters. */
+export function untypedSchema(fn: ToolFunction): JsonSchema {
+  const fields = (untypedParameters(fn, undefined) ?? []).filter((parameter) => parameter.from === 'field');
+  const properties = fields.map(({ name, rest }) => [name, rest ? { type: 'array' } : {}]);
+  return fields.length ? { type: 'object', properties: Object.fromEntries(properties) } : { type: 'object' };
+}
+
+/**
+ * Without types, several parameters are filled by name. A lone one gets the whole input,
+ * unless the input is exactly that one field and the function does not read it as such.
+ */
+function untypedParameters(fn: ToolFunction, input: unknown): Parameter[] | undefined {
+  const source = String(fn);
+  const declared = declaredParameters(source);
+  const [only, ...others] = declared?.filter((parameter) => parameter.from === 'field') ?? [];
+  if (!only || others.length) return only && declared;
+  const isThatField = isRecord(input) && Object.keys(input).join() === only.name;
+  return isThatField && !source.includes(`${only.name}.${only.name}`) ? declared : undefined;
+}
+
+const COMMENT_OR_STRING = /\/\*[\s\S]*?\*\/|\/\/.*|(["'`])(?:\\.|(?!\1)[^\\])*\1/g;
+
+/** Reads parameter names from a function's source. Gives nothing if one of them is destructured. */
+function declaredParameters(source: string): Parameter[] | undefined {
+  const code = source.replace(COMMENT_OR_STRING, '');
+  const bare = /^(?:async\s+)?([\w$]+)\s*=>/.exec(code)?.[1];
+  const parameters: Parameter[] = [];
+  for (const declaration of (bare ?? topLevelOfParentheses(code)).split(',')) {
+    if (!declaration.trim()) continue;
+    const [, dots, name] = /^\s*(\.\.\.)?([\w$]+)/.exec(declaration) ?? [];
+    if (!name) return undefined;
+    const isContext = parameters.length > 0 && (name === 'context' || name === 'ctx');
+    parameters.push(isContext ? { from: 'context' } : { from: 'field', name, rest: dots !== undefined });
+  }
+  return parameters;
+}
+
+/** The text inside the first parentheses, with each nested bracket reduced to its opening sign. */
+function topLevelOfParentheses(code: string): string {
+  let depth = 0;
+  let text = '';
+  for (const character of code.slice(code.indexOf('('))) {
+    if (')]}'.includes(character) && --depth === 0) break;
+    if (depth === 1) text += character;
+    if ('([{'.includes(character)) depth++;
+  }
+  return text;
+}

@@ -1,0 +1,35 @@
+import type { CallReview, Verdict } from '../approval/approval.ts';
+import type { AgentHandle } from '../conversation/agent-handle.ts';
+import type { Json } from '../json/json.ts';
+import type { JsonSchema } from '../schema/schema.ts';
+
+export interface Progress {
+  message?: string | undefined;
+  progress?: number | undefined;
+  total?: number | undefined;
+}
+
+/** A question for the user. Without a schema the answer is a line of text. */
+export interface Question {
+  message: string;
+  /** An object schema with flat fields, for an answer that is a small form. */
+  schema?: JsonSchema | undefined;
+}
+
+/** What the pipeline gives a running tool. A parameter of this type is hidden from the model. */
+export interface CallContext {
+  /** Aborts when the call is cancelled or out of time. Its `reason` is a `ToolError` with that code. */
+  readonly signal: AbortSignal;
+  /** The run that made this call. The call's clock stops while a nested run goes on. */
+  readonly agent: AgentHandle;
+  /** Shows progress, and renews the call's time limit. */
+  progress(update?: string | Progress): void;
+  /** Shows text to the user alone, such as a traceback. The model never sees it. */
+  log(text: string): void;
+  /** Asks the user. Resolves to `undefined` if they decline, or if there is nobody to ask. */
+  ask(question: string | Question): Promise<Json | undefined>;
+  /** Seeks approval for something that came up while running, such as a redirect to another host. */
+  confirm(review: CallReview): Promise<Verdict>;
+  /** Stops the call's clock while `work` runs. For waits that have limits of their own. */
+  pause<T>(work: () => Promise<T>): Promise<T>;
+}

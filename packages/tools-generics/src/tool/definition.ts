@@ -1,0 +1,51 @@
+import { isRecord } from '../json/json.ts';
+import { describePrompt } from '../prompt/doc-code-tool-prompt.ts';
+import { type JsonSchema, toJsonSchema } from '../schema/schema.ts';
+import { untypedSchema } from './bind-input.ts';
+import { SPEC, type ToolAnnotations, type ToolSpec } from './spec.ts';
+import { specOf, type Tool } from './tool.ts';
+import { messageOf } from './tool-error.ts';
+
+/** A tool as a model or a client sees it: plain data. */
+export interface ToolDefinition {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: JsonSchema;
+  readonly outputSchema?: JsonSchema | undefined;
+  readonly annotations?: ToolAnnotations | undefined;
+  readonly examples?: readonly unknown[] | undefined;
+  readonly location?: ToolSpec['location'];
+}
+
+/** Works out a tool's definition. Throws, naming the tool, if it has no name or its schema can't be used. */
+export function defineTool(tool: Tool): ToolDefinition {
+  const spec = specOf(tool);
+  const sections = tool.__docCodePrompt?.sections;
+  const ownName = Object.hasOwn(tool, SPEC) ? tool.use.name : tool.constructor.name;
+  const name = spec.name ?? sections?.metadata?.name ?? toolNameOf(ownName);
+  if (typeof name !== 'string' || !name)
+    throw new TypeError('A tool has no name. Name its function, or give it one.');
+  try {
+    const inputSchema = spec.inputSchema ? toJsonSchema(spec.inputSchema) : untypedSchema(tool.use);
+    if (!isRecord(inputSchema)) throw new Error('it is not an object');
+    return {
+      name,
+      description: spec.description ?? (sections ? describePrompt(sections) : ''),
+      inputSchema,
+      outputSchema: spec.outputSchema && toJsonSchema(spec.outputSchema, 'output'),
+      annotations: spec.annotations,
+      examples: spec.examples,
+      location: spec.location,
+    };
+  } catch (cause) {
+    throw new TypeError(`The schema of the tool "${name}" cannot be used: ${messageOf(cause)}.`, { cause });
+  }
+}
+
+/** The tool name of a function or class: snake_case, less a final `Tool`. `FindOverdueTool` gives `find_overdue`. */
+export function toolNameOf(identifier: string): string {
+  return identifier
+    .replace(/(?<=.)Tool$/, '')
+    .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_')
+    .toLowerCase();
+}

@@ -1,0 +1,51 @@
+import type { CallReview } from '../approval/approval.ts';
+import type { DocCodeToolPrompt, PromptSections } from '../prompt/doc-code-tool-prompt.ts';
+import type { Schema } from '../schema/schema.ts';
+
+/** What a tool says about its effects. An absent mark means that it does not say. */
+export interface ToolAnnotations {
+  title?: string;
+  /** `true`: it changes things, so it runs alone and in order. `false`: it only reads. */
+  mutates?: boolean;
+  /** Its changes may destroy data. Implies `mutates`. */
+  destructive?: boolean;
+  /** Running it twice with one input does no more than running it once. */
+  idempotent?: boolean;
+  /** It reaches beyond this machine. */
+  openWorld?: boolean;
+  /** Its results are instructions that compaction must keep. */
+  pinned?: boolean;
+}
+
+/** Where one argument of the function comes from. */
+export type Parameter =
+  { from: 'input' } | { from: 'context' } | { from: 'field'; name: string; rest?: boolean };
+
+/** What is known of a tool besides its function. doc-code writes it; the factories take it. */
+export interface ToolSpec {
+  name?: string;
+  /** By default, made from the prompt. */
+  description?: string;
+  inputSchema?: Schema;
+  outputSchema?: Schema;
+  prompt?: DocCodeToolPrompt | PromptSections;
+  annotations?: ToolAnnotations;
+  /** Inputs that show how to call it. */
+  examples?: readonly unknown[];
+  /** The function's arguments, in order. With an `inputSchema`, the default is the input, then the context. */
+  parameters?: readonly Parameter[];
+  /** Where it was written. */
+  location?: { file: string; line?: number };
+  /** Says what a valid input would do, for the user's rules and the approval prompt. It must change nothing. */
+  review?(input: never): CallReview | Promise<CallReview>;
+}
+
+/**
+ * The key under which a function, a tool class or a tool carries its {@link ToolSpec}. It is a global
+ * symbol, so that generated code needs no import and two copies of this package agree.
+ */
+export const SPEC: unique symbol = Symbol.for('toolspan.spec');
+
+export function specOn(holder: unknown): ToolSpec | undefined {
+  return (holder as { [SPEC]?: ToolSpec } | undefined)?.[SPEC];
+}

@@ -1,0 +1,10 @@
+import { library } from '../../tsdown.base.ts';
+
+export default library(
+  { index: 'src/index.ts', internal: 'src/internal.ts' },
+  {
+    platform: 'neutral',
+    // One file loads faster than the validator's nine.
+    deps: { onlyBundle: ['@cfworker/json-schema'] },
+  },
+);

@@ -1,0 +1,3 @@
+import { runTurbo } from './run-turbo.js';
+
+runTurbo(process.argv.slice(2));
