@@ -25,6 +25,6 @@ function isTool(value: unknown): value is Tool {
   return typeof tool?.use === 'function' && typeof tool.execute === 'function';
 }
 
-function isToolClass(value: ToolFunction | (new () => Tool)): value is new () => Tool {
-  return value.prototype !== undefined && '__docCodePrompt' in value.prototype;
+function isToolClass(value: object): value is new () => Tool {
+  return 'prototype' in value && '__docCodePrompt' in Object(value.prototype);
 }
