@@ -54,8 +54,33 @@ importers:
         specifier: workspace:^
         version: link:../packages/tools-generics
 
+  packages/loop:
+    dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+    devDependencies:
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/provider:
     dependencies:
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+
+  packages/testing:
+    dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics

@@ -1,5 +1,5 @@
 import { isRecord } from '../json/json.ts';
-import type { ApprovalRequest, Approve, Verdict } from './approval.ts';
+import type { ApprovalRequest, Approve, CallReview, Verdict } from './approval.ts';
 import { parseRule, type Rule } from './rule.ts';
 
 /** `always` covers later calls of the tool with the same subjects, or all of its calls if it names none. */
@@ -39,7 +39,7 @@ export function createApprover(policy: ApprovalPolicy = {}): Approve {
     if (policy.yes || approvedBy === 'user') return false;
     if (ask.some((rule) => objects(rule, request))) return !granted.has(grantKey(request));
     if (!review.ask || approvedBy === 'host' || granted.has(grantKey(request))) return false;
-    if (review.onceFor !== undefined && granted.has(review.onceFor)) return false;
+    if (review.onceFor !== undefined && granted.has(onceKey(review))) return false;
     return review.ask === 'always' || !allows(allow, request);
   }
 
@@ -55,7 +55,7 @@ export function createApprover(policy: ApprovalPolicy = {}): Approve {
       };
     }
     if (reply.answer === 'always') granted.add(grantKey(request));
-    if (request.review.onceFor !== undefined) granted.add(request.review.onceFor);
+    if (request.review.onceFor !== undefined) granted.add(onceKey(request.review));
     return ALLOWED;
   }
 
@@ -100,6 +100,11 @@ function grantKey({ tool, input, review }: ApprovalRequest): string {
     review.opaque ? input : review.subjects,
     review.ask === 'always',
   ]);
+}
+
+/** A yes to an ordinary call does not cover one that always asks. */
+function onceKey({ ask, onceFor }: CallReview): string {
+  return `${ask === 'always'} ${onceFor}`;
 }
 
 function nobodyToAsk(request: ApprovalRequest, policy: ApprovalPolicy): string {

@@ -1,0 +1,79 @@
+import type { Message, ToolRegistry } from '@toolspan/tools-generics';
+import { toRegistry } from '@toolspan/tools-generics/internal';
+import { compact } from './compaction/compact.ts';
+import { ContextWindow } from './compaction/context-window.ts';
+import type { AgentEvent, RunResult } from './events.ts';
+import { Conversation } from './history/conversation.ts';
+import { mendHistory } from './history/mend-history.ts';
+import { type AgentOptions, DEFAULT_CONTEXT_WINDOW, type RunOptions } from './options.ts';
+import { type AgentState, startRun } from './run/run.ts';
+import { type Prompt, runLoop } from './run/run-loop.ts';
+import { streamEvents } from './stream-events.ts';
+
+/** A model with tools and a history. Each run goes on from the one before. */
+export interface Agent {
+  readonly registry: ToolRegistry;
+  /** The messages that the next run starts from. */
+  history: readonly Message[];
+  /**
+   * Works on a prompt until the model answers. Without a prompt, it goes on from the history. A failed run
+   * resolves too, with an `error`. A run that starts while another is under way works on a copy of the history.
+   */
+  run(prompt?: Prompt, options?: RunOptions): Promise<RunResult>;
+  /** The same run, as its events. Leaving the loop early cancels it. */
+  stream(prompt?: Prompt, options?: Pick<RunOptions, 'signal'>): AsyncIterable<AgentEvent>;
+  /** Summarizes the history now. Resolves to whether that made it shorter. */
+  compact(options?: RunOptions): Promise<boolean>;
+}
+
+export function createAgent(options: AgentOptions): Agent {
+  const { model, system, history = [] } = options;
+  const conversation = 'append' in history ? history : conversationOf(history);
+  if (system !== undefined && system !== conversation.system)
+    conversation.append({ type: 'system', text: system });
+  const state: AgentState = {
+    options,
+    conversation,
+    registry: toRegistry(options.tools),
+    window: new ContextWindow(options.contextWindow ?? model.contextWindow ?? DEFAULT_CONTEXT_WINDOW),
+    systemEdited: false,
+  };
+  /** While a run is under way, the history as that run found it. */
+  let historyAtStart: readonly Message[] | undefined;
+
+  async function run(prompt?: Prompt, runOptions: RunOptions = {}): Promise<RunResult> {
+    if (historyAtStart) {
+      const copy = conversationOf(historyAtStart, conversation.system);
+      return runLoop(startRun({ ...state, conversation: copy }, runOptions), prompt);
+    }
+    historyAtStart = conversation.messages.slice();
+    try {
+      return await runLoop(startRun(state, runOptions), prompt);
+    } finally {
+      historyAtStart = undefined;
+    }
+  }
+
+  return {
+    registry: state.registry,
+    get history() {
+      return conversation.messages.slice();
+    },
+    set history(messages) {
+      conversation.replace(mendHistory(messages), 'edited');
+    },
+    run,
+    stream: (prompt, { signal } = {}) => streamEvents((runOptions) => run(prompt, runOptions), signal),
+    compact(runOptions = {}) {
+      conversation.replace(mendHistory(conversation.messages), 'mended');
+      return compact(startRun(state, runOptions), state.registry.list(), { force: true });
+    },
+  };
+}
+
+function conversationOf(messages: readonly Message[], system = ''): Conversation {
+  return new Conversation([
+    { type: 'system', text: system },
+    { type: 'edit', reason: 'edited', history: [...messages] },
+  ]);
+}

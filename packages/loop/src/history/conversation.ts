@@ -1,0 +1,94 @@
+import type { Usage } from '@toolspan/provider';
+import type { CallError, Json, Message, Repair, ToolMessage } from '@toolspan/tools-generics';
+import type { RunError, StopReason } from '../events.ts';
+import { callsOf } from './mend-history.ts';
+
+/** One thing that happened in a conversation. Entries are only ever added: an edit is one more. */
+export type Entry =
+  | { type: 'run_start'; model: string }
+  | { type: 'system'; text: string }
+  | { type: 'message'; message: Message; durationMs?: number; usage?: Usage; call?: CallFacts }
+  /** The history from here on. A pair `[from, to]` stands for that slice of the history so far. */
+  | { type: 'edit'; reason: EditReason; history: (Message | [from: number, to: number])[] }
+  | { type: 'run_end'; stopReason: StopReason; usage: Usage; error?: RunError | undefined };
+
+export type EditReason = 'edited' | 'mended' | 'faded' | 'summary';
+
+/** What a call's record adds to its result message. */
+export interface CallFacts {
+  repairs: Repair[];
+  /** The input after repairs, if there were any. */
+  input?: Json;
+  error?: CallError | undefined;
+}
+
+/** A history, as the sum of its entries. */
+export class Conversation {
+  #messages: Message[] = [];
+  #system: string | undefined;
+  readonly #write: ((entry: Entry) => void) | undefined;
+
+  /** Replays `past`. Each later entry is handed to `write` before it takes effect. */
+  constructor(past: Iterable<Entry> = [], write?: (entry: Entry) => void) {
+    for (const entry of past) this.#apply(entry);
+    this.#write = write;
+  }
+
+  /** What the model sees next. The list is live: copy it to keep it. */
+  get messages(): readonly Message[] {
+    return this.#messages;
+  }
+
+  get system(): string | undefined {
+    return this.#system;
+  }
+
+  append(entry: Entry): void {
+    this.#write?.(entry);
+    this.#apply(entry);
+  }
+
+  /** Records a new history as an edit. Messages that stay are referred to, not written again. */
+  replace(messages: readonly Message[], reason: EditReason): void {
+    const current = this.#messages;
+    if (messages.length === current.length && messages.every((message, at) => message === current[at]))
+      return;
+    const places = new Map(current.map((message, place) => [message, place]));
+    const history: (Message | [number, number])[] = [];
+    for (const message of messages) {
+      const place = places.get(message);
+      const last = history.at(-1);
+      if (place === undefined) history.push(message);
+      else if (Array.isArray(last) && last[1] === place) last[1]++;
+      else history.push([place, place + 1]);
+    }
+    this.append({ type: 'edit', reason, history });
+  }
+
+  #apply(entry: Entry): void {
+    if (entry.type === 'system') {
+      this.#system = entry.text;
+    } else if (entry.type === 'edit') {
+      this.#messages = entry.history.flatMap((item) =>
+        Array.isArray(item) ? this.#messages.slice(...item) : item,
+      );
+    } else if (entry.type === 'message') {
+      const { message } = entry;
+      this.#messages.splice(
+        message.role === 'tool' ? this.#placeOf(message) : this.#messages.length,
+        0,
+        message,
+      );
+    }
+  }
+
+  /** Results are stored as they finish, but stand in the order of their calls. */
+  #placeOf(result: ToolMessage): number {
+    const step = this.#messages.findLastIndex((message) => message.role !== 'tool');
+    const order = callsOf(this.#messages[step]).map((call) => call.id);
+    const earlier = this.#messages
+      .slice(step + 1)
+      .filter((other) => order.indexOf((other as ToolMessage).callId) <= order.indexOf(result.callId));
+    return step + 1 + earlier.length;
+  }
+}

@@ -1,0 +1,56 @@
+import type { CallPart, Message, ToolMessage, UserMessage } from '@toolspan/tools-generics';
+import { contentOf } from '@toolspan/tools-generics/internal';
+
+const NO_RESULT = contentOf({
+  error: {
+    code: 'cancelled',
+    message:
+      'The call was interrupted and has no result. It may or may not have run. Check before you repeat it.',
+  },
+});
+
+export function userMessage(text: string): UserMessage {
+  return { role: 'user', content: [{ type: 'text', text }] };
+}
+
+export function callsOf(message: Message | undefined): CallPart[] {
+  return message?.role === 'assistant' ? message.content.filter((part) => part.type === 'call') : [];
+}
+
+/**
+ * Makes any list of messages one that every provider accepts: it starts with the user, each call is followed
+ * by its result, and no result stands alone. Messages that need no change keep their identity.
+ */
+export function mendHistory(messages: readonly Message[]): Message[] {
+  const mended: Message[] = [];
+  const waiting = new Map<string, number[]>();
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      const place = waiting.get(message.callId)?.shift();
+      if (place !== undefined) mended[place] = message;
+    } else if (message.content.length) {
+      mended.push(message);
+      const calls = callsOf(message);
+      // Some servers reuse ids from step to step: a result belongs to the latest step with its id.
+      for (const call of calls) waiting.set(call.id, []);
+      for (const call of calls) waiting.get(call.id)?.push(mended.push(cancelledResult(call)) - 1);
+    }
+  }
+  if (mended[0]?.role === 'assistant') mended.unshift(userMessage('(Earlier messages were removed.)'));
+  return mended;
+}
+
+function cancelledResult({ id, name }: CallPart): ToolMessage {
+  return { role: 'tool', callId: id, name, content: NO_RESULT, isError: true };
+}
+
+/** Reads what a tool left in a history. Plain JavaScript tends to write `content` as a string, or add a system role. */
+export function readEdited(messages: unknown): Message[] {
+  return (Array.isArray(messages) ? messages : []).flatMap((message): Message[] => {
+    const content =
+      typeof message?.content === 'string' ? [{ type: 'text', text: message.content }] : message?.content;
+    if (!Array.isArray(content)) return [];
+    const role = message.role === 'assistant' || message.role === 'tool' ? message.role : 'user';
+    return [content === message.content && role === message.role ? message : { ...message, role, content }];
+  });
+}

@@ -1,0 +1,5 @@
+export { type Agent, createAgent } from './agent.ts';
+export type { AgentEvent, RunError, RunResult, StopReason } from './events.ts';
+export type { CallFacts, Conversation, EditReason, Entry } from './history/conversation.ts';
+export type { AgentOptions, RunOptions } from './options.ts';
+export type { Prompt } from './run/run-loop.ts';

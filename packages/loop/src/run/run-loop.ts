@@ -1,0 +1,115 @@
+import { ModelError, type ModelReply } from '@toolspan/provider';
+import { type ContentPart, textOf } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { compact, fitWindow } from '../compaction/compact.ts';
+import type { RunError, RunResult, StopReason } from '../events.ts';
+import { callsOf, mendHistory, userMessage } from '../history/mend-history.ts';
+import { DEFAULT_MAX_STEPS } from '../options.ts';
+import { applySourceEdits } from './agent-handle.ts';
+import { RepeatedFailures } from './repeated-failures.ts';
+import { requestReply } from './request-reply.ts';
+import { type Run, reportProblem } from './run.ts';
+import { runCalls } from './run-calls.ts';
+
+export type Prompt = string | readonly ContentPart[];
+
+interface Ending {
+  stopReason: StopReason;
+  error?: RunError;
+}
+
+/** How often one step shrinks the history again after the provider says that it is too long. */
+const MAX_OVERFLOWS = 4;
+
+/** Works on a prompt until the model stops calling tools. A failure is a result too, and the history stays valid. */
+export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<RunResult> {
+  const { conversation, options } = run.agent;
+  run.emit({ type: 'run_start', model: options.model.id });
+  conversation.append({ type: 'run_start', model: options.model.id });
+
+  const ending = await takeSteps(run, prompt).catch((error): Ending => {
+    if (run.signal?.aborted) return stopped('cancelled', 'The run was interrupted.');
+    return {
+      stopReason: 'error',
+      error: { code: ModelError.is(error) ? error.code : 'error', message: messageOf(error) },
+    };
+  });
+
+  const { text, usedTools, usage } = run;
+  const result: RunResult = { text, usedTools, usage, problems: [...run.problems.values()], ...ending };
+  conversation.append({ type: 'run_end', usage, ...ending });
+  run.emit({ type: 'run_end', result });
+  return result;
+}
+
+async function takeSteps(run: Run, prompt: Prompt | undefined): Promise<Ending> {
+  const { conversation, registry, options } = run.agent;
+  const maxSteps = options.maxSteps ?? DEFAULT_MAX_STEPS;
+  const failures = new RepeatedFailures();
+
+  await registry.refresh();
+  conversation.replace(mendHistory(conversation.messages), 'mended');
+  if (!run.agent.parent) await applySourceEdits(run);
+  if (prompt?.length) {
+    const message =
+      typeof prompt === 'string' ? userMessage(prompt) : { role: 'user' as const, content: prompt };
+    conversation.append({ type: 'message', message });
+  }
+
+  for (let step = 1; step <= maxSteps; step++) {
+    run.signal?.throwIfAborted();
+    if (step > 1) await registry.refresh();
+    for (const problem of registry.problems) reportProblem(run, problem);
+    run.emit({ type: 'step_start', step });
+
+    const { message, finishReason } = await nextReply(run);
+    run.text = textOf(message);
+    if (callsOf(message).length) {
+      await runCalls(run, message, failures);
+      if (failures.fatal) return stopped('repeated_failure', failures.fatal);
+    } else if (finishReason === 'length') {
+      return stopped('length', "The answer was cut off at the model's output limit. Ask it to go on.");
+    } else if (finishReason === 'refusal') {
+      return stopped('refusal', 'The model refused to answer.');
+    } else if (finishReason !== 'pause') {
+      return { stopReason: 'stop' };
+    }
+  }
+  run.signal?.throwIfAborted();
+  return stopped('max_steps', `The run reached its limit of ${maxSteps} steps.`);
+}
+
+/** Asks the model, within its window, and adds the reply to the history. */
+async function nextReply(run: Run): Promise<ModelReply> {
+  const { conversation, registry, options, window } = run.agent;
+  const tools = registry.list();
+  await fitWindow(run, tools);
+
+  for (let overflows = 0; ; overflows++) {
+    const { system } = run;
+    const { reasoning, maxOutputTokens } = options;
+    const messages = conversation.messages.slice();
+    const started = Date.now();
+    try {
+      const reply = await requestReply(
+        run,
+        { system, messages, tools, reasoning, maxOutputTokens },
+        run.emit,
+      );
+      const { message, usage } = reply;
+      const durationMs = Date.now() - started;
+      window.calibrate({ system, messages, tools }, usage.inputTokens);
+      if (message.content.length) conversation.append({ type: 'message', message, usage, durationMs });
+      run.emit({ ...reply, type: 'reply', durationMs });
+      return reply;
+    } catch (error) {
+      if (!ModelError.is(error) || error.code !== 'context_overflow' || overflows === MAX_OVERFLOWS)
+        throw error;
+      if (!(await compact(run, tools, { overflowed: true }))) throw error;
+    }
+  }
+}
+
+function stopped(stopReason: Exclude<StopReason, 'stop'>, message: string): Ending {
+  return { stopReason, error: { code: stopReason, message } };
+}

@@ -1,0 +1,68 @@
+import type { Usage } from '@toolspan/provider';
+import type { Problem, ToolRegistry, UsedTool } from '@toolspan/tools-generics';
+import type { ContextWindow } from '../compaction/context-window.ts';
+import type { AgentEvent } from '../events.ts';
+import type { Conversation } from '../history/conversation.ts';
+import type { AgentOptions, RunOptions } from '../options.ts';
+
+/** What an agent keeps from one run to the next. */
+export interface AgentState {
+  options: AgentOptions;
+  registry: ToolRegistry;
+  conversation: Conversation;
+  window: ContextWindow;
+  /** A tool has rewritten the system prompt, which therefore holds the sources' edits already. */
+  systemEdited: boolean;
+  /** The run whose tool started this agent. */
+  parent?: Run | undefined;
+}
+
+/** One run in progress. */
+export interface Run {
+  readonly agent: AgentState;
+  readonly depth: number;
+  readonly signal: AbortSignal | undefined;
+  readonly usedTools: UsedTool[];
+  readonly usage: Usage;
+  readonly problems: Map<string, Problem>;
+  /** The system prompt as the model gets it. */
+  system: string;
+  /** The text of the last reply. */
+  text: string;
+  emit(event: AgentEvent): void;
+}
+
+export function startRun(agent: AgentState, { signal, onEvent }: RunOptions): Run {
+  const { parent, options, conversation } = agent;
+  return {
+    agent,
+    depth: parent ? parent.depth + 1 : 0,
+    signal,
+    usedTools: [],
+    usage: { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 },
+    problems: new Map(),
+    system: conversation.system ?? '',
+    text: '',
+    emit(event) {
+      if (parent) parent.emit({ type: 'nested', event });
+      else options.onEvent?.(event);
+      onEvent?.(event);
+    },
+  };
+}
+
+/** Counts a request's tokens for this run and for those that it is nested in. */
+export function addUsage(run: Run, usage: Usage): void {
+  for (let counted: Run | undefined = run; counted; counted = counted.agent.parent) {
+    counted.usage.inputTokens += usage.inputTokens;
+    counted.usage.outputTokens += usage.outputTokens;
+    counted.usage.cachedInputTokens += usage.cachedInputTokens;
+  }
+}
+
+export function reportProblem(run: Run, problem: Problem): void {
+  const key = `${problem.source}\n${problem.message}`;
+  if (run.problems.has(key)) return;
+  run.problems.set(key, problem);
+  run.emit({ type: 'problem', problem });
+}

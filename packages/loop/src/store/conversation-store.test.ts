@@ -1,0 +1,133 @@
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { scriptedModel } from '@toolspan/testing';
+import { factoryTool, textOf } from '@toolspan/tools-generics';
+import fc from 'fast-check';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { expectValid } from '../../test/expect-valid.ts';
+import { createAgent } from '../index.ts';
+import { ConversationStore } from './index.ts';
+
+let folder;
+let store;
+let warnings;
+beforeEach(() => {
+  const root = mkdtempSync(join(tmpdir(), 'toolspan-store-'));
+  folder = join(root, 'conversations');
+  warnings = [];
+  store = new ConversationStore(folder, { onWarning: (message) => warnings.push(message) });
+  return () => rmSync(root, { recursive: true });
+});
+
+const echo = factoryTool('echo', ({ text }) => text);
+const echoing = (...texts) => ({ calls: texts.map((text) => ({ name: 'echo', input: { text } })) });
+
+async function talk(conversation, script, prompt = 'hello') {
+  const model = scriptedModel(script);
+  const agent = createAgent({ model, tools: [echo], history: conversation });
+  await agent.run(prompt);
+  return { agent, model };
+}
+
+describe('a stored conversation', () => {
+  it('opens as it was left, and only its user can read it', async () => {
+    const conversation = store.create();
+    const { agent } = await talk(conversation, [echoing('é😀\n', 'b'), 'Bye.']);
+    conversation.close();
+    expect(store.open(conversation.id.slice(0, 12)).messages).toEqual(agent.history);
+    expect([folder, conversation.file].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
+    expect([...store.list()]).toMatchObject([{ id: conversation.id, title: 'hello' }]);
+  });
+
+  it('keeps what an edit removed, and never rewrites a line', async () => {
+    const conversation = store.create();
+    const { agent } = await talk(conversation, ['Bye.'], 'a secret');
+    const before = readFileSync(conversation.file, 'utf8');
+    agent.history = [];
+    conversation.close();
+    expect(readFileSync(conversation.file, 'utf8').startsWith(before)).toBe(true);
+    expect(store.open(conversation.id).messages).toEqual([]);
+    expect(JSON.stringify([...store.entries(conversation.id)])).toContain('a secret');
+  });
+
+  it('opens and goes on wherever a crash cut it, and runs no call again', async () => {
+    const conversation = store.create();
+    await talk(conversation, [echoing('a', 'b'), echoing('c'), 'Bye.']);
+    conversation.close();
+    const whole = readFileSync(conversation.file);
+    const cuts = fc.integer({ min: whole.indexOf('\n') + 1, max: whole.length });
+    const property = fc.asyncProperty(cuts, async (cut) => {
+      writeFileSync(conversation.file, whole.subarray(0, cut));
+      const reopened = store.open(conversation.id);
+      const { agent, model } = await talk(reopened, ['Back.'], 'again');
+      reopened.close();
+      expectValid(model.requests[0].messages);
+      const third = store.open(conversation.id);
+      third.close();
+      expect(third.messages).toEqual(agent.history);
+    });
+    await fc.assert(property, { seed: 3, numRuns: 150 });
+  });
+
+  it('passes over a damaged line, and says which', async () => {
+    const conversation = store.create();
+    await talk(conversation, ['Bye.']);
+    conversation.close();
+    appendFileSync(conversation.file, '{"type":"message","message":{"role":"user","content":[null]}}\n');
+    expect(store.open(conversation.id).messages).toHaveLength(2);
+    expect(warnings).toEqual([expect.stringContaining('.jsonl:6 is cut short or damaged')]);
+  });
+
+  it('is written by one holder at a time', async () => {
+    const conversation = store.create();
+    await talk(conversation, ['Bye.']);
+    expect(() => store.open(conversation.id)).toThrow(`open in another toolspan (process ${process.pid})`);
+    conversation.close();
+    store.open(conversation.id).close();
+    expect(readdirSync(folder)).toEqual([`${conversation.id}.jsonl`]);
+  });
+
+  it('leaves no file if nothing was said', () => {
+    createAgent({ model: scriptedModel([]), system: 'Hi.', history: store.create() });
+    expect([...store.list()]).toEqual([]);
+  });
+
+  it('goes on in memory when it cannot be written', async () => {
+    writeFileSync(folder, 'a file in the way');
+    const { agent } = await talk(store.create(), ['Bye.']);
+    expect(agent.history).toHaveLength(2);
+    expect(warnings).toEqual([expect.stringContaining('can no longer be stored')]);
+  });
+
+  it('refuses a newer format, and leaves the file alone', () => {
+    mkdirSync(folder);
+    writeFileSync(join(folder, 'new.jsonl'), '{"format":"toolspan-conversation","version":2}\n');
+    expect(() => store.open('new')).toThrow('Upgrade toolspan');
+  });
+
+  it('opens format 1', () => {
+    mkdirSync(folder);
+    copyFileSync(new URL('./fixtures/conversation-v1.jsonl', import.meta.url), join(folder, 'sample.jsonl'));
+    const { system, messages } = store.open('sample');
+    expect(warnings).toEqual([]);
+    expect(system).toBe('Be brief.');
+    expect(messages.map((message) => textOf(message))).toEqual([
+      'Weather in Oslo?',
+      '',
+      'faded',
+      'It is 4 °C.',
+    ]);
+    expect(messages[1].content[0].native).toEqual({ format: 'anthropic', data: { signature: 'c2ln' } });
+  });
+});

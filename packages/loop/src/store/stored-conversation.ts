@@ -1,0 +1,95 @@
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { Conversation, type Entry } from '../history/conversation.ts';
+import { FORMAT, type Header, readEntries, readHeader, VERSION } from './conversation-file.ts';
+import { lock } from './lock.ts';
+
+/** A conversation that is written to its file as it happens. Pass it to an agent as `history`. */
+export type StoredConversation = Conversation & {
+  readonly id: string;
+  readonly file: string;
+  /** Lets another process open it. */
+  close(): void;
+};
+
+export interface WriterOptions {
+  /** Told of lines that could not be read, and of a write that failed. The conversation goes on in memory. */
+  onWarning?: ((message: string) => void) | undefined;
+}
+
+/** Opens a conversation's file for appending. With `fresh`, the file is made at the first message. */
+export function openFile(
+  file: string,
+  fresh: Pick<Header, 'id' | 'cwd'> | undefined,
+  { onWarning }: WriterOptions,
+): StoredConversation {
+  const { id } = fresh ?? readHeader(file);
+  let release = fresh ? undefined : lock(file);
+  let descriptor: number | undefined;
+  let unwritten = fresh ? line({ format: FORMAT, version: VERSION, ...fresh }) : '';
+  let stopped = false;
+
+  function write(entry: Entry): void {
+    if (stopped) return;
+    unwritten += line(entry);
+    // A conversation in which nothing is said leaves no trace.
+    if (descriptor === undefined && (entry.type === 'system' || entry.type === 'run_start')) return;
+    try {
+      if (descriptor === undefined && !existsSync(file)) create();
+      descriptor ??= openAtNewLine(file);
+      writeFileSync(descriptor, unwritten);
+      unwritten = '';
+    } catch (error) {
+      // Later entries refer to earlier ones, so none may follow a gap.
+      stopped = true;
+      onWarning?.(`The conversation can no longer be stored in ${file}: ${messageOf(error)}`);
+    }
+  }
+
+  /** The file appears with its header or not at all. */
+  function create(): void {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    release ??= lock(file);
+    writeFileSync(`${file}.new`, unwritten, { mode: 0o600 });
+    renameSync(`${file}.new`, file);
+    unwritten = '';
+  }
+
+  function close(): void {
+    stopped = true;
+    if (descriptor !== undefined) closeSync(descriptor);
+    release?.();
+    descriptor = release = undefined;
+  }
+
+  const onDamage = (number: number): void =>
+    onWarning?.(`${file}:${number} is cut short or damaged, and was passed over.`);
+  return Object.assign(new Conversation(fresh ? [] : readEntries(file, onDamage), write), {
+    id,
+    file,
+    close,
+  });
+}
+
+function line(value: object): string {
+  return `${JSON.stringify({ ...value, time: new Date().toISOString() })}\n`;
+}
+
+/** Ends a line that a crash cut short, so that the next entry doesn't run into it. */
+function openAtNewLine(file: string): number {
+  const descriptor = openSync(file, 'a+');
+  const last = Buffer.alloc(1);
+  readSync(descriptor, last, 0, 1, fstatSync(descriptor).size - 1);
+  if (last.toString() !== '\n') writeFileSync(descriptor, '\n');
+  return descriptor;
+}

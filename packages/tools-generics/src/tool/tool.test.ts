@@ -1,0 +1,101 @@
+import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
+import {
+  attachDocCodeToolPrompt,
+  DocCodeToolPrompt,
+  DocTool,
+  extractToolMetadata,
+  factoryTool,
+  formatUsableTools,
+  hasDocCodePrompt,
+  Tool,
+  ToolRegistry,
+  wrapMCPTool,
+} from '../index.ts';
+
+class ParcelPrompt extends DocCodeToolPrompt {
+  constructor() {
+    super();
+    this.setMetadata('find_parcels', 'logistics').setPurpose('Find parcels').setCapabilities('by depot');
+    this.setParameters('depot: a code').setOutput('Parcels');
+  }
+}
+
+describe('a tool', () => {
+  it('calls its function directly, and rejects when that throws', async () => {
+    expect(await factoryTool('add', (a, b) => a + b).execute(1, 2)).toBe(3);
+    await expect(factoryTool('parse', JSON.parse).execute('{')).rejects.toThrow(SyntaxError);
+  });
+
+  it('is named after its class or function', () => {
+    class FetchHTMLPageTool extends Tool {
+      use = () => 1;
+    }
+    const registry = new ToolRegistry([FetchHTMLPageTool, function findOverdue() {}]);
+    expect(registry.list().map((tool) => tool.name)).toEqual(['fetch_html_page', 'find_overdue']);
+  });
+
+  it("lists a zod schema as JSON Schema, and gets zod's defaults", async () => {
+    const inputSchema = z.object({ city: z.string().describe('Where'), days: z.number().default(1) });
+    const tool = new ToolRegistry([
+      wrapMCPTool({ name: 'forecast', inputSchema, handler: (input) => input }),
+    ]).list()[0];
+    expect(tool.inputSchema).toEqual({
+      type: 'object',
+      properties: { city: { type: 'string', description: 'Where' }, days: { type: 'number', default: 1 } },
+      required: ['city'],
+    });
+    expect(await tool.execute({ city: 'Oslo' })).toEqual({ city: 'Oslo', days: 1 });
+  });
+
+  it.each([
+    ['several parameters', (a, b = [1, 2], ...rest) => [a, b, rest], { rest: [3], a: 1 }, [1, [1, 2], [3]]],
+    ['one field', (city) => city, { city: 'Oslo' }, 'Oslo'],
+    ['one object', (input) => input.city, { city: 'Oslo' }, 'Oslo'],
+    ['one object with a field of its name', (query) => query.query, { query: 'q' }, 'q'],
+    ['a destructured object', ({ a, b }) => a + b, { a: 1, b: 2 }, 3],
+    ['the context', (_input, context) => context.signal.aborted, {}, false],
+  ])('with no types takes its JSON input as %s', async (_, fn, input, output) => {
+    expect(await new ToolRegistry().registerFunction('f', fn, 'Does it').getTool('f').execute(input)).toEqual(
+      output,
+    );
+  });
+});
+
+describe('a doc prompt', () => {
+  it('gives a tool its name and description', () => {
+    class Nameless extends Tool {
+      use = () => [];
+    }
+    const tool = new Nameless();
+    expect(hasDocCodePrompt(tool)).toBe(false);
+    attachDocCodeToolPrompt(tool, new ParcelPrompt());
+    expect(extractToolMetadata(tool)).toMatchObject({
+      name: 'find_parcels',
+      category: 'logistics',
+      output: 'Parcels',
+    });
+    expect(new ToolRegistry([tool]).getTool('find_parcels').description).toBe(
+      'Find parcels\nCapabilities: by depot\nParameters: depot: a code\nOutput: Parcels',
+    );
+  });
+
+  it('can come from a decorator', () => {
+    class PingTool extends Tool {
+      use = () => 'pong';
+    }
+    DocTool({ purpose: 'Check the line' })(PingTool);
+    expect(new PingTool().__docCodePrompt.format()).toBe('Purpose: Check the line');
+  });
+
+  it('is written out for each usable tool', () => {
+    const empty = { type: 'object', properties: {} };
+    const tools = ['a', 'b'].map((name) =>
+      factoryTool(name, () => 1, { description: `Does ${name}`, inputSchema: empty }),
+    );
+    const text = '## a\nPurpose: Does a\n\n---\n\n## b\nPurpose: Does b';
+    expect(formatUsableTools(tools)).toBe(text);
+    expect(formatUsableTools(new ToolRegistry(tools).list())).toBe(text);
+    expect(formatUsableTools([])).toBe('No tools available.');
+  });
+});
