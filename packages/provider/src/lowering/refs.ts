@@ -1,0 +1,144 @@
+import type { JsonSchema } from '@toolspan/tools-generics';
+import { isRecord, type JsonPath, mapSubschemas, valueAt } from '@toolspan/tools-generics/internal';
+import { describe, type Note, SchemaRefusal } from './change.ts';
+
+const DEFS = '#/$defs/';
+/** A type that contains itself is written out this many times. */
+const MAX_REPEATS = 2;
+/** Inlining can grow a schema exponentially. Past this many added schemas, it is cut off nearer the root. */
+const MAX_INLINED = 2000;
+
+/**
+ * Copies a schema so that every `$ref` points at an entry of the root's `$defs`, and every entry is in use.
+ * After this, any part may be moved or rewritten without breaking a reference.
+ */
+export function gatherRefs(root: JsonSchema, note: Note = () => {}): JsonSchema {
+  const names = new Map<JsonSchema, string>();
+  const defs = new Map<string, JsonSchema>();
+
+  function nameFor(ref: string, at: JsonPath): string {
+    const target = resolve(root, ref);
+    if (!target) throw new SchemaRefusal(at, `refers to "${ref}", which is not in the schema`);
+    let name = names.get(target);
+    if (name === undefined) {
+      name =
+        ref
+          .split(/[/#]/)
+          .at(-1)
+          ?.replace(/[^\w.-]/g, '_') || 'Root';
+      while (defs.has(name)) name += '_';
+      names.set(target, name);
+      defs.set(name, target);
+    }
+    if (ref !== DEFS + name) note(at, `Pointed the reference "${ref}" at $defs.`);
+    return name;
+  }
+
+  function visit(original: JsonSchema, at: JsonPath): JsonSchema {
+    const { $defs, definitions, $schema, $id, $anchor, $comment, ...schema } = original;
+    if (typeof schema.$ref === 'string') schema.$ref = DEFS + nameFor(schema.$ref, at);
+    return mapSubschemas(schema, (child, place) => visit(child, [...at, ...place]));
+  }
+
+  const gathered = visit(root, []);
+  // A map's iterator also reaches the entries that are added on the way.
+  for (const [name, target] of defs) defs.set(name, visit(target, ['$defs', name]));
+  return defs.size ? { ...gathered, $defs: Object.fromEntries(defs) } : gathered;
+}
+
+function resolve(root: JsonSchema, ref: string): JsonSchema | undefined {
+  const [address = '', fragment = ''] = ref.split('#');
+  const base = address ? find(root, (schema) => schema.$id === address) : root;
+  if (!base || !fragment) return base;
+  if (!fragment.startsWith('/')) {
+    return find(base, (schema) => schema.$anchor === fragment || schema.$id === `#${fragment}`);
+  }
+  const keys = fragment.split('/').slice(1);
+  const target = valueAt(base, keys.map(unescapeKey));
+  return target === true ? {} : isRecord(target) ? target : undefined;
+}
+
+function unescapeKey(key: string): string {
+  const plain = key.replaceAll('~1', '/').replaceAll('~0', '~');
+  try {
+    return decodeURIComponent(plain);
+  } catch {
+    return plain;
+  }
+}
+
+function find(schema: JsonSchema, matches: (schema: JsonSchema) => boolean): JsonSchema | undefined {
+  let found = matches(schema) ? schema : undefined;
+  mapSubschemas(schema, (child) => {
+    found ??= find(child, matches);
+    return child;
+  });
+  return found;
+}
+
+/** What a reference in a gathered schema points at. */
+export function targetOf(root: JsonSchema, ref: string): JsonSchema {
+  return valueAt(root, ['$defs', ref.slice(DEFS.length)]) as JsonSchema;
+}
+
+/**
+ * Copies a schema with each `$ref` replaced by what it points at. A type that contains itself is cut off
+ * after two levels, where any value of its type is let through. Throws if a reference leads nowhere.
+ */
+export function inlineRefs(schema: JsonSchema, note: Note = () => {}): JsonSchema {
+  const root = gatherRefs(schema);
+  if (!root.$defs) return root;
+  for (let depth = 32; ; depth >>= 1) {
+    const inlined = inlineToDepth(root, depth);
+    if (!inlined) continue;
+    note([], 'Wrote each $ref out in place, since the provider may not follow references.');
+    for (const name of inlined.cut)
+      note(['$defs', name], 'Cut off where it repeats or nests too deep.', true);
+    return inlined.schema;
+  }
+}
+
+function inlineToDepth(
+  root: JsonSchema,
+  depth: number,
+): { schema: JsonSchema; cut: Set<string> } | undefined {
+  const cut = new Set<string>();
+  let added = 0;
+
+  function visit(schema: JsonSchema, open: readonly string[]): JsonSchema {
+    if (open.length && ++added > MAX_INLINED) return {};
+    const { $ref, $defs: _, ...rest } = schema;
+    const own = mapSubschemas(rest, (child) => visit(child, open));
+    if (typeof $ref !== 'string') return own;
+    const target = targetOf(root, $ref);
+    if (open.length < depth && open.filter((ref) => ref === $ref).length < MAX_REPEATS) {
+      return intersect(visit(target, [...open, $ref]), own);
+    }
+    const name = $ref.slice(DEFS.length);
+    cut.add(name);
+    if (target.type) own.type ??= target.type;
+    if ([own.type].flat().includes('array')) own.items ??= {};
+    describe(own, `(a nested ${name})`);
+    return own;
+  }
+
+  const schema = visit(root, []);
+  return added > MAX_INLINED ? undefined : { schema, cut };
+}
+
+/** One schema for a value that must pass both. Where they set the same keyword, the second wins. */
+export function intersect(first: JsonSchema, second: JsonSchema): JsonSchema {
+  const both = { ...first, ...second };
+  if (isRecord(first.properties) && isRecord(second.properties)) {
+    const properties = new Map(Object.entries(first.properties));
+    for (const [key, schema] of Object.entries(second.properties)) {
+      const earlier = properties.get(key);
+      properties.set(key, isRecord(earlier) && isRecord(schema) ? intersect(earlier, schema) : schema);
+    }
+    both.properties = Object.fromEntries(properties);
+  }
+  if (Array.isArray(first.required) && Array.isArray(second.required)) {
+    both.required = [...new Set([...first.required, ...second.required])];
+  }
+  return both;
+}
