@@ -27,8 +27,8 @@ importers:
         specifier: ^20.19.43
         version: 20.19.43
       fast-check:
-        specifier: ^5.0.1
-        version: 5.0.1
+        specifier: ^4.11.1
+        version: 4.11.1
       pnpm:
         specifier: 10.34.10
         version: 10.34.10
@@ -735,9 +735,9 @@ packages:
   extendable-error@0.1.7:
     resolution: {integrity: sha512-UOiS2in6/Q0FK0R0q6UY9vYpQ21mr/Qn1KOnte7vsACuNJf514WvCCUHSRCPcgjPT2bAhNIJdlE6bVap1GKmeg==}
 
-  fast-check@5.0.1:
-    resolution: {integrity: sha512-QhqzI5HwDBlYie0+RelgFvb/M8vadSaq23nAGsVU8KDYrVAog+2xMJ7OOLLhQEsCR4hjQ+UMSNMXaBBnKjZ7fA==}
-    engines: {node: '>=22.12.0'}
+  fast-check@4.11.1:
+    resolution: {integrity: sha512-Kj5b8mS4aSm19XLX0jMewF+uixh57G8Uw2kE5vhjXETUuJzAQ6r3j3c3intUplKjbw4q8nq9UkBHeSHw4gw5tA==}
+    engines: {node: '>=12.17.0'}
 
   fast-glob@3.3.3:
     resolution: {integrity: sha512-7MptL8U0cqcFdzIzwOTHoilX9x5BrNqye7Z/LuC7kCMRio1EMSyqRK3BEAUD7sXRq4iT4AzTVuZdhgQ2TCvYLg==}
@@ -1969,7 +1969,7 @@ snapshots:
 
   extendable-error@0.1.7: {}
 
-  fast-check@5.0.1:
+  fast-check@4.11.1:
     dependencies:
       pure-rand: 8.4.2
 
