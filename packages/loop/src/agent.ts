@@ -1,4 +1,4 @@
-import type { Message, ToolRegistry } from '@toolspan/tools-generics';
+import type { AgentHandle, Message, ToolRegistry } from '@toolspan/tools-generics';
 import { toRegistry } from '@toolspan/tools-generics/internal';
 import { compact } from './compaction/compact.ts';
 import { ContextWindow } from './compaction/context-window.ts';
@@ -6,6 +6,7 @@ import type { AgentEvent, RunResult } from './events.ts';
 import { Conversation } from './history/conversation.ts';
 import { mendHistory } from './history/mend-history.ts';
 import { type AgentOptions, DEFAULT_CONTEXT_WINDOW, type RunOptions } from './options.ts';
+import { DraftHandle } from './run/agent-handle.ts';
 import { type AgentState, startRun } from './run/run.ts';
 import { type Prompt, runLoop } from './run/run-loop.ts';
 import { streamEvents } from './stream-events.ts';
@@ -24,6 +25,8 @@ export interface Agent {
   stream(prompt?: Prompt, options?: Pick<RunOptions, 'signal'>): AsyncIterable<AgentEvent>;
   /** Summarizes the history now. Resolves to whether that made it shorter. */
   compact(options?: RunOptions): Promise<boolean>;
+  /** A handle on a copy of this agent, for the `agent` option of a call that no run makes. */
+  handle(): AgentHandle;
 }
 
 export function createAgent(options: AgentOptions): Agent {
@@ -64,6 +67,13 @@ export function createAgent(options: AgentOptions): Agent {
     },
     run,
     stream: (prompt, { signal } = {}) => streamEvents((runOptions) => run(prompt, runOptions), signal),
+    handle: () =>
+      new DraftHandle(
+        startRun(state, {}),
+        state.registry,
+        conversation.system ?? '',
+        conversation.messages.slice(),
+      ),
     compact(runOptions = {}) {
       conversation.replace(mendHistory(conversation.messages), 'mended');
       return compact(startRun(state, runOptions), state.registry.list(), { force: true });

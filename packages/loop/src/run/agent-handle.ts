@@ -11,7 +11,7 @@ import { type Run, startRun } from './run.ts';
 import { runLoop } from './run-loop.ts';
 
 /** A handle on a copy of a history, which remembers its own runs. */
-class DraftHandle implements AgentHandle {
+export class DraftHandle implements AgentHandle {
   system: string;
   protected readonly parent: Run;
   protected readonly original: readonly Message[];
