@@ -1,0 +1,170 @@
+import { type CallContext, isToolError, type Json, type Question, toolError } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { NO_TIMEOUT } from '../wire/timing.ts';
+import { type Link, type LinkHost, type OpenLink, type Result, SessionExpired } from './link.ts';
+
+export interface ConnectionSetting {
+  name: string | undefined;
+  open: OpenLink;
+  roots: readonly string[];
+  startTimeoutMs: number;
+  onLog?: ((text: string, source: string) => void) | undefined;
+}
+
+export interface Errand {
+  /** The call that the request is for. It then has the call's time limit, in place of the start's. */
+  context?: CallContext | undefined;
+  toolDefinition?: object | undefined;
+}
+
+/** A server over time: it opens a link when one is needed, and again after the server has died or restarted. */
+export class Connection {
+  onListChanged: (() => void) | undefined;
+  readonly #setting: ConnectionSetting;
+  readonly #host: LinkHost;
+  readonly #closing = new AbortController();
+  /** Each link that is not closed yet, with the number of its requests that are under way. */
+  readonly #links = new Map<Link, number>();
+  readonly #calls = new Set<CallContext>();
+  readonly #asking = new Set<CallContext>();
+  readonly #clocks = new Set<NodeJS.Timeout>();
+  #link: Link | undefined;
+  #opening: Promise<Link> | undefined;
+  #pauses = 0;
+
+  constructor(setting: ConnectionSetting) {
+    this.#setting = setting;
+    this.#host = {
+      roots: setting.roots,
+      log: (text) => setting.onLog?.(text, this.name),
+      onListChanged: () => this.onListChanged?.(),
+      ask: (question) => this.#ask(question),
+      pause: (work) => this.#pause(work),
+    };
+  }
+
+  get name(): string {
+    return this.#setting.name ?? this.#link?.serverName ?? 'mcp';
+  }
+
+  /** The live link. Callers that come while one is being opened share it, so a server starts once. */
+  async link(): Promise<Link> {
+    if (this.#closing.signal.aborted) throw this.#unavailable('It has been closed.');
+    if (this.#link && !this.#link.ended) return this.#link;
+    this.#opening ??= this.#open().finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
+  }
+
+  /** Rejects with a `ToolError`. A request is sent a second time only if the server has refused to run it. */
+  async request(method: string, params: Result, { context, toolDefinition }: Errand = {}): Promise<Result> {
+    const send = async (signal: AbortSignal): Promise<Result> => {
+      const options = { signal, timeout: NO_TIMEOUT, onprogress: context?.progress, toolDefinition };
+      for (let attempt = 1; ; attempt++) {
+        const link = await this.link();
+        this.#count(link, 1);
+        try {
+          return await link.request(method, params, options);
+        } catch (error) {
+          if (error instanceof SessionExpired && attempt === 1) continue;
+          if (error instanceof SessionExpired) throw this.#unavailable('It keeps forgetting its session.');
+          if (signal.aborted) throw signal.reason;
+          if (!isToolError(error) || error.code !== 'unavailable') throw error;
+          throw this.#unavailable(error.message);
+        } finally {
+          this.#count(link, -1);
+        }
+      }
+    };
+    if (!context) return this.#timed(send);
+    this.#calls.add(context);
+    try {
+      return await send(context.signal);
+    } finally {
+      this.#calls.delete(context);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort(new Error('It has been closed.'));
+    await this.#opening?.catch(() => {});
+    const links = [...this.#links.keys()];
+    this.#links.clear();
+    await Promise.all(links.map((link) => link.close()));
+  }
+
+  async #open(): Promise<Link> {
+    const previous = this.#link;
+    if (previous) this.#count(previous, 0);
+    const link = await this.#timed((signal) => this.#setting.open(this.#host, signal)).catch((error) => {
+      throw toolError(`The MCP server "${this.name}" did not start. ${messageOf(error)}`, 'unavailable');
+    });
+    this.#link = link;
+    this.#links.set(link, 0);
+    if (previous) this.onListChanged?.();
+    return link;
+  }
+
+  /** An ended link is closed only after its last request, since each of those may yet be refused and sent again. */
+  #count(link: Link, change: number): void {
+    const before = this.#links.get(link);
+    if (before === undefined) return;
+    this.#links.set(link, before + change);
+    if (before + change > 0 || !link.ended) return;
+    const forget = (): boolean => this.#links.delete(link);
+    link.close().then(forget, forget);
+  }
+
+  /** Runs `work` under the start's time limit, which begins anew after a wait for the user. */
+  async #timed<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { startTimeoutMs } = this.#setting;
+    const late = new AbortController();
+    const giveUp = (): void => {
+      if (!this.#pauses)
+        late.abort(toolError(`It did not answer within ${startTimeoutMs / 1000} s.`, 'timeout'));
+    };
+    const clock = setTimeout(giveUp, Math.min(startTimeoutMs || NO_TIMEOUT, NO_TIMEOUT));
+    const stop = (): void => late.abort(this.#closing.signal.reason);
+    this.#clocks.add(clock);
+    this.#closing.signal.addEventListener('abort', stop);
+    try {
+      return await work(late.signal);
+    } finally {
+      clearTimeout(clock);
+      this.#clocks.delete(clock);
+      this.#closing.signal.removeEventListener('abort', stop);
+    }
+  }
+
+  /** The protocol does not say which call a question belongs to, so it goes to the newest that has none open. */
+  async #ask(question: Question): Promise<Json | undefined> {
+    const calls = [...this.#calls];
+    const context = calls.findLast((call) => !this.#asking.has(call)) ?? calls.at(-1);
+    if (!context) return undefined;
+    this.#asking.add(context);
+    try {
+      return await this.#pause(() =>
+        context.ask({ ...question, message: `${this.name}: ${question.message}` }),
+      );
+    } finally {
+      this.#asking.delete(context);
+    }
+  }
+
+  async #pause<T>(work: () => Promise<T>): Promise<T> {
+    const waiting = work();
+    for (const call of this.#calls) call.pause(() => waiting).catch(() => {});
+    this.#pauses++;
+    try {
+      return await waiting;
+    } finally {
+      this.#pauses--;
+      for (const clock of this.#clocks) clock.refresh();
+    }
+  }
+
+  #unavailable(why: string): Error {
+    return toolError(`The MCP server "${this.name}" is unavailable. ${why}`, 'unavailable');
+  }
+}

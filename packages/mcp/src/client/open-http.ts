@@ -1,0 +1,152 @@
+import {
+  type Client,
+  type FetchLike,
+  type JSONRPCMessage,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type TransportSendOptions,
+} from '@modelcontextprotocol/client';
+import { isToolError } from '@toolspan/tools-generics';
+import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { createLogin, type LoginSetting } from '../auth/login.ts';
+import { checkedUrl } from '../config/parse-spec.ts';
+import type { UrlEntry } from '../config/server-config.ts';
+import { within } from '../wire/timing.ts';
+import { linkOver } from './client-link.ts';
+import type { Link, LinkHost, OpenLink } from './link.ts';
+import { connectClient } from './sdk-client.ts';
+
+const GOODBYE_MS = 500;
+const STREAM_LOST = -32099;
+const RECONNECTION = {
+  initialReconnectionDelay: 100,
+  maxReconnectionDelay: 1000,
+  reconnectionDelayGrowFactor: 3,
+  maxRetries: 2,
+};
+
+/** The SDK leaves a request waiting for ever if its stream is lost. This transport fails it. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if (!('method' in message && 'id' in message)) return super.send(message, options);
+    // If the answer did come first, the client ignores this second one.
+    const error = { code: STREAM_LOST, message: 'The connection was lost before it answered.' };
+    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+    return super.send(message, { onRequestStreamEnd, ...options });
+  }
+}
+
+/** Makes the opener for a server at a URL. Its links share one login. */
+export function httpOpener(entry: UrlEntry, setting: Omit<LoginSetting, 'pause'>, host: LinkHost): OpenLink {
+  const url = checkedUrl(entry.url);
+  const headers = headersOf(entry, url);
+  const login = createLogin(entry, url, { ...setting, pause: host.pause });
+  const fetcher: FetchLike = headers.has('authorization') ? fetch : login;
+  const options = { requestInit: { headers: Object.fromEntries(headers) }, fetch: fetcher };
+
+  return async (_host, signal) => {
+    const overHttp = async (mode: 'auto' | 'legacy'): Promise<Link> => {
+      const transport = new HttpTransport(url, { ...options, reconnectionOptions: RECONNECTION });
+      return httpLink(await connectClient(transport, mode, host, signal), transport, host);
+    };
+    const overSse = async (): Promise<Link> =>
+      sseLink(await connectClient(new SSEClientTransport(url, options), 'legacy', host, signal));
+    try {
+      if (entry.transport === 'sse') return await overSse();
+      return await overHttp('auto')
+        .catch((error) =>
+          statusOf(error) >= 500 || isOddReply(error) ? overHttp('legacy') : Promise.reject(error),
+        )
+        .catch((error) => {
+          if (![400, 404, 405].includes(statusOf(error))) throw error;
+          return overSse().catch(() => Promise.reject(error));
+        });
+    } catch (error) {
+      throw new Error(explain(error));
+    }
+  };
+}
+
+/** Moves a user name and password from the URL, where `fetch` refuses them, into a header. */
+function headersOf(entry: UrlEntry, url: URL): Headers {
+  const headers = new Headers();
+  if (url.username || url.password) {
+    const pair = decodeURIComponent(`${url.username}:${url.password}`);
+    headers.set('authorization', `Basic ${Buffer.from(pair).toString('base64')}`);
+    url.username = '';
+    url.password = '';
+  }
+  for (const [name, value] of Object.entries(entry.headers ?? {})) {
+    try {
+      headers.set(name, value);
+    } catch {
+      throw new Error(`Its header "${name}" has a character that a header cannot hold.`);
+    }
+  }
+  return headers;
+}
+
+function httpLink(client: Client, transport: HttpTransport, host: LinkHost): Link {
+  // Changes made while the server's event stream was down were missed.
+  client.onerror = ({ message }) => {
+    if (message.startsWith('Maximum reconnection attempts')) host.onListChanged();
+  };
+  return linkOver(client, {
+    whyUnavailable,
+    // The specification says 404, but servers that follow the SDK's examples say 400.
+    isExpired: (error) =>
+      transport.sessionId !== undefined &&
+      (statusOf(error) === 404 ||
+        (statusOf(error) === 400 && /session|not initialized/i.test(messageOf(error)))),
+    async close() {
+      await within(GOODBYE_MS, transport.terminateSession()).catch(() => {});
+      await client.close();
+    },
+  });
+}
+
+function sseLink(client: Client): Link {
+  // A session of this transport lasts only as long as its stream.
+  client.onerror = (error) => {
+    if (error instanceof SseError) void client.close();
+  };
+  return linkOver(client, { whyUnavailable, close: () => client.close() });
+}
+
+function whyUnavailable(error: unknown): string | undefined {
+  if (error instanceof ProtocolError) return error.code === STREAM_LOST ? error.message : undefined;
+  return error instanceof TypeError || statusOf(error) ? explain(error) : undefined;
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof SseError) return error.code ?? 0;
+  return error instanceof SdkHttpError ? error.status : 0;
+}
+
+/** Some older servers answer a question that they don't know with something other than an error. */
+function isOddReply(error: unknown): boolean {
+  return (
+    error instanceof SdkError &&
+    error.code === SdkErrorCode.EraNegotiationFailed &&
+    /unusable/.test(error.message)
+  );
+}
+
+function explain(error: unknown): string {
+  const status = statusOf(error);
+  if (status === 401 || status === 403)
+    return `It refused the credentials (HTTP ${status}). Check its "headers" or login.`;
+  if (status === 404 || status === 405)
+    return `It answered HTTP ${status}. Check the URL: the path is often /mcp or /sse.`;
+  if (status) return `It answered HTTP ${status}: ${messageOf(error).slice(0, 300)}`;
+  let cause = error;
+  while (isRecord(cause) && cause.cause && !isToolError(cause)) cause = cause.cause;
+  const code = isRecord(cause) && typeof cause.code === 'string' ? cause.code : '';
+  if (!/^(?:E[A-Z]{4,}|EAI_AGAIN|UND_ERR_\w+)$/.test(code)) return messageOf(cause);
+  return `It cannot be reached (${code}). Check that it is running, and the URL.`;
+}

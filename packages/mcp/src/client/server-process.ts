@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { DEFAULT_CALL_LIMITS, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import type { CommandEntry } from '../config/server-config.ts';
+import { readMessages } from '../wire/read-messages.ts';
+import { type ProcessGroup, startGroup } from './process-group.ts';
+import { environmentFor } from './server-environment.ts';
+
+const KEPT_OUTPUT_CHARS = 2000;
+/** How long a server's last words may take to arrive, if another process holds its pipes open. */
+const LAST_WORDS_MS = 100;
+const INTERNAL_ERROR = -32603;
+
+/** A server on stdio. It outlives its transports, so that a second handshake needs no second start. */
+export class ServerProcess {
+  readonly #group: ProcessGroup;
+  readonly #log: (text: string) => void;
+  #transport: Transport | undefined;
+  #output = '';
+  #ending: string | undefined;
+
+  static async start(entry: CommandEntry, cwd: string, log: (text: string) => void): Promise<ServerProcess> {
+    try {
+      const group = await startGroup(entry.command, entry.args ?? [], {
+        cwd,
+        env: environmentFor(entry, cwd),
+      });
+      return new ServerProcess(group, log);
+    } catch (error) {
+      throw new Error(explainSpawnFailure(error, entry.command, cwd));
+    }
+  }
+
+  private constructor(group: ProcessGroup, log: (text: string) => void) {
+    this.#group = group;
+    this.#log = log;
+    const { child } = group;
+    readMessages(child.stdout, {
+      maxBytes: DEFAULT_CALL_LIMITS.maxResultBytes,
+      onMessage: (message) => this.#transport?.onmessage?.(message),
+      onNoise: (line) => this.#note(`${line}\n`),
+      onOversize: (id) => this.#refuseOversize(id),
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.#note(text));
+
+    const end = (): void => {
+      const { exitCode, signalCode } = child;
+      if (signalCode) this.#end(`It was ended by ${signalCode}.`);
+      else this.#end(exitCode === null ? 'It closed its output.' : `It exited with code ${exitCode}.`);
+    };
+    const endSoon = (): void => void setTimeout(() => setImmediate(end), LAST_WORDS_MS).unref();
+    child.once('close', end).once('exit', endSoon).stdout.once('end', endSoon);
+  }
+
+  /** Says why a request got no answer: how the server ended, if it did, and the end of its stderr. */
+  explain(otherwise: string): string {
+    const output = stripVTControlCharacters(this.#output).trim();
+    return (this.#ending ?? otherwise) + (output ? ` The end of its stderr:\n${output}` : '');
+  }
+
+  /** Makes a transport, in place of any earlier one. Closing it leaves the process running. */
+  transport(): Transport {
+    const transport: Transport = {
+      start: async () => {
+        if (this.#ending) throw new Error(this.#ending);
+        this.#transport = transport;
+      },
+      send: async (message: JSONRPCMessage) => {
+        this.#group.child.stdin.write(`${JSON.stringify(message)}\n`);
+      },
+      close: async () => {
+        if (this.#transport !== transport) return;
+        this.#transport = undefined;
+        transport.onclose?.();
+      },
+    };
+    return transport;
+  }
+
+  stop(): Promise<void> {
+    this.#end('It was stopped.');
+    return this.#group.stop();
+  }
+
+  #end(how: string): void {
+    this.#ending ??= how;
+    void this.#transport?.close();
+    void this.#group.stop();
+  }
+
+  #note(text: string): void {
+    this.#output = (this.#output + text).slice(-KEPT_OUTPUT_CHARS);
+    for (const line of text.split(/\r?\n/)) if (line.trim()) this.#log(line);
+  }
+
+  #refuseOversize(id: string | number | undefined): void {
+    const limit = `${DEFAULT_CALL_LIMITS.maxResultBytes / 2 ** 20} MiB`;
+    const message = `The result is larger than the limit of ${limit}. Ask for less at a time.`;
+    if (id === undefined) this.#end(`It sent a message larger than ${limit}, and was stopped.`);
+    else this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message } });
+  }
+}
+
+function explainSpawnFailure(error: unknown, command: string, cwd: string): string {
+  const code = isRecord(error) ? error.code : undefined;
+  if (!existsSync(cwd)) return `Its working folder ${cwd} does not exist.`;
+  if (code === 'ENOENT') return `The command "${command}" was not found. Install it, or give its full path.`;
+  if (code === 'EACCES')
+    return `"${command}" is not executable. Put its interpreter before it, such as node or python3.`;
+  return `${messageOf(error)}.`;
+}

@@ -1,0 +1,116 @@
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type { Problem } from '@toolspan/tools-generics';
+import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import type { Variables } from './expand-variables.ts';
+import { parseDocument } from './parse-document.ts';
+import { readEntry } from './read-entry.ts';
+import type { McpServerConfig } from './server-config.ts';
+
+export interface ReadMcpConfigOptions {
+  /** The workspace folder, from which `file` and relative paths resolve. By default, the file's own project. */
+  cwd?: string | undefined;
+  /** Where variables come from. By default, `process.env`. */
+  env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Answers `${input:id}`. It is called once for each id. */
+  input?(id: string, description?: string, secret?: boolean): Promise<string | undefined>;
+}
+
+export interface McpConfig {
+  servers: McpServerConfig[];
+  problems: Problem[];
+}
+
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const SECTIONS = ['mcpServers', 'servers', 'mcp_servers', 'context_servers', 'mcp.servers', 'mcp'];
+
+/** Reads the MCP config of any common host. It never rejects: a bad file or entry is a problem. */
+export async function readMcpConfig(file: string, options: ReadMcpConfigOptions = {}): Promise<McpConfig> {
+  const path = resolve(options.cwd ?? '', file);
+  let document: Record<string, unknown>;
+  let entries: [string, unknown][];
+  try {
+    document = await readDocument(path);
+    entries = entriesOf(document);
+  } catch (error) {
+    const message = messageOf(error);
+    return {
+      servers: [],
+      problems: [{ source: file, message: `${file}:${/^\d/.test(message) ? '' : ' '}${message}` }],
+    };
+  }
+
+  const variables: Variables = {
+    env: options.env ?? process.env,
+    workspaceFolder: resolve(
+      options.cwd ?? dirname(path).replace(/[\\/]\.(?:vscode|cursor|codex|gemini|zed)$/, ''),
+    ),
+    input: inputsOf(document, options),
+  };
+  const config: McpConfig = { servers: [], problems: [] };
+  for (const [name, written] of entries) {
+    try {
+      if (!isRecord(written)) throw new Error('It must be an object with a "command" or a "url".');
+      if (String(written.disabled) === 'true' || String(written.enabled) === 'false') continue;
+      if (config.servers.some((server) => server.name === name)) throw new Error('Its name is used twice.');
+      config.servers.push(await readEntry(name, written, variables));
+    } catch (error) {
+      const message = `The server "${name}" in ${file} is skipped. ${messageOf(error)}`;
+      config.problems.push({ source: name, message });
+    }
+  }
+  return config;
+}
+
+async function readDocument(path: string): Promise<Record<string, unknown>> {
+  const stats = await stat(path).catch((error) => {
+    throw error.code === 'ENOENT' ? new Error('There is no such file.') : error;
+  });
+  if (!stats.isFile()) throw new Error('It is not a file.');
+  if (stats.size > MAX_FILE_BYTES) throw new Error('It is larger than 8 MiB, the limit for a config file.');
+  const document = await parseDocument(decodeText(await readFile(path)), path);
+  if (!isRecord(document)) throw new Error('It must hold an object with the servers under "mcpServers".');
+  return document;
+}
+
+function entriesOf(document: Record<string, unknown>): [string, unknown][] {
+  const sections = Object.entries(document).flatMap(([key, value]): [string, unknown][] => {
+    if (!SECTIONS.some((section) => fold(section) === fold(key)) || value === null) return [];
+    const nested = fold(key) === 'mcp' && isRecord(value) && !isEntry(value.servers) && value.servers;
+    return [[key, nested || value]];
+  });
+  if (sections.length) {
+    return sections.flatMap(([key, section]) => {
+      if (isRecord(section)) return Object.entries(section);
+      throw new Error(`"${key}" must be an object with one entry for each server's name.`);
+    });
+  }
+  // A plugin's config has its servers at the top.
+  const bare = Object.entries(document).filter(([key]) => key !== '$schema');
+  if (!bare.length || bare.some(([, value]) => isEntry(value))) return bare;
+  throw new Error('It has no servers. Put them under "mcpServers".');
+}
+
+function fold(key: string): string {
+  return key.toLowerCase().replace(/[_-]/g, '');
+}
+
+function isEntry(value: unknown): boolean {
+  return (
+    isRecord(value) && (Array.isArray(value.command) || typeof (value.command ?? value.url) === 'string')
+  );
+}
+
+function inputsOf(document: Record<string, unknown>, options: ReadMcpConfigOptions): Variables['input'] {
+  const declared = [document.inputs, isRecord(document.mcp) && document.mcp.inputs].flat().filter(isRecord);
+  const answers = new Map<string, string | undefined>();
+  return async (id) => {
+    if (!answers.has(id)) {
+      const { description, password, default: preset } = declared.find((input) => input.id === id) ?? {};
+      const hint = typeof description === 'string' ? description : undefined;
+      const answer = await options.input?.(id, hint, password === true);
+      answers.set(id, answer || (typeof preset === 'string' ? preset : answer));
+    }
+    return answers.get(id);
+  };
+}

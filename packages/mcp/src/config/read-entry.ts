@@ -1,0 +1,168 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { describeMcpServer } from './describe-server.ts';
+import { expandVariables, type Variables } from './expand-variables.ts';
+import { checkedUrl } from './parse-spec.ts';
+import {
+  type CommandEntry,
+  fingerprintOf,
+  type McpServerConfig,
+  type McpServerEntry,
+  type OAuthSettings,
+  type UrlEntry,
+} from './server-config.ts';
+import { splitCommand } from './split-command.ts';
+
+type Written = Record<string, unknown>;
+
+/** Reads one server's entry, in the dialect of any host. Throws, naming the field, if it can't be used. */
+export async function readEntry(
+  name: string,
+  written: Written,
+  variables: Variables,
+): Promise<McpServerConfig> {
+  const url = text(written, 'url', 'serverUrl', 'httpUrl');
+  if (written.command === undefined && url === undefined) throw new Error('It needs a "command" or a "url".');
+  const startSeconds = Number(written.startup_timeout_sec);
+  const entry: McpServerEntry = {
+    name,
+    ...(url === undefined ? commandOf(written, variables.workspaceFolder) : addressOf(url, written)),
+    deny: list(written, 'disabledTools', 'disabled_tools', 'excludeTools'),
+    only: list(written, 'enabled_tools', 'includeTools'),
+    roots: list(written, 'roots'),
+    startTimeoutMs: startSeconds > 0 ? startSeconds * 1000 : undefined,
+  };
+
+  const missing = new Set<string>();
+  const expand = (value: string): Promise<string> => expandVariables(value, variables, missing);
+  const expanded = { ...((await mapTexts(entry, expand)) as McpServerEntry), name };
+  const envFile = text(written, 'envFile');
+  const envPath = envFile && (await expand(envFile));
+  if (missing.size) throw new Error([...missing].map(explainMissing).join(' '));
+
+  const place = (path: string): string => resolve(variables.workspaceFolder, withHome(path));
+  if (expanded.roots) expanded.roots = expanded.roots.map(place);
+  if (expanded.url !== undefined) {
+    checkedUrl(expanded.url);
+  } else {
+    expanded.command = withHome(expanded.command);
+    if (expanded.cwd) expanded.cwd = place(expanded.cwd);
+    if (envPath) expanded.env = { ...(await readEnvFile(place(envPath))), ...expanded.env };
+  }
+  const summary = describeMcpServer(entry) + (envFile ? ` (env from ${JSON.stringify(envFile)})` : '');
+  return { ...expanded, summary, fingerprint: fingerprintOf(written) };
+}
+
+function commandOf(outer: Written, folder: string): Omit<CommandEntry, 'name'> {
+  // Zed nests the command's settings.
+  const written = isRecord(outer.command)
+    ? { ...outer, ...outer.command, command: outer.command.path }
+    : outer;
+  const extra = list(written, 'args') ?? [];
+  const [command, ...args] = Array.isArray(written.command)
+    ? (list(written, 'command') ?? [])
+    : wordsOf(text(written, 'command') ?? '', extra.length > 0, folder);
+  if (!command) throw new Error('Its "command" is empty.');
+  const passed = list(written, 'env_vars')?.map((name) => [name, `\${${name}:-}`]);
+  const given = table(written, 'env', 'environment');
+  const env = passed ? { ...Object.fromEntries(passed), ...given } : given;
+  return { command, args: [...args, ...extra], env, cwd: text(written, 'cwd') };
+}
+
+/** Some hosts take a whole command line as `command`. A path with a space in it is still one word. */
+function wordsOf(command: string, hasArgs: boolean, folder: string): string[] {
+  const startsWithPath = /^[^\s"']*[\\/]/.test(command);
+  if (!/\s/.test(command) || (startsWithPath && hasArgs) || existsSync(resolve(folder, command)))
+    return [command];
+  return splitCommand(command).words;
+}
+
+function addressOf(url: string, written: Written): Omit<UrlEntry, 'name'> {
+  const headers = table(written, 'headers', 'http_headers') ?? {};
+  for (const [header, name] of Object.entries(table(written, 'env_http_headers') ?? {})) {
+    headers[header] = `\${${name}}`;
+  }
+  const tokenVariable = text(written, 'bearer_token_env_var');
+  if (tokenVariable) headers.Authorization = `Bearer \${${tokenVariable}}`;
+  return {
+    url,
+    headers: Object.keys(headers).length ? headers : undefined,
+    transport: written.type === 'sse' || written.transport === 'sse' ? 'sse' : undefined,
+    oauth: isRecord(written.oauth) ? oauthOf(written.oauth) : undefined,
+  };
+}
+
+function oauthOf(written: Written): OAuthSettings {
+  return {
+    clientId: text(written, 'clientId'),
+    clientSecret: text(written, 'clientSecret'),
+    clientMetadataUrl: text(written, 'clientMetadataUrl'),
+    scope: Array.isArray(written.scopes)
+      ? list(written, 'scopes')?.join(' ')
+      : text(written, 'scope', 'scopes'),
+    callbackPort: Number(written.callbackPort) || undefined,
+  };
+}
+
+/** Reads the first of the fields that is there: hosts have different names for one thing. */
+function field<T>(written: Written, keys: string[], read: (value: unknown, key: string) => T): T | undefined {
+  const key = keys.find((candidate) => written[candidate] !== undefined && written[candidate] !== null);
+  return key === undefined ? undefined : read(written[key], key);
+}
+
+function scalar(value: unknown, key: string): string {
+  if (typeof value === 'object') throw new Error(`Its "${key}" must be text.`);
+  return String(value);
+}
+
+function text(written: Written, ...keys: string[]): string | undefined {
+  return field(written, keys, scalar);
+}
+
+function list(written: Written, ...keys: string[]): string[] | undefined {
+  return field(written, keys, (value, key) => {
+    if (!Array.isArray(value)) throw new Error(`Its "${key}" must be a list, such as ["a", "b"].`);
+    return value.map((item, index) => scalar(item, `${key}[${index}]`));
+  });
+}
+
+function table(written: Written, ...keys: string[]): Record<string, string> | undefined {
+  return field(written, keys, (value, key) => {
+    if (!isRecord(value)) throw new Error(`Its "${key}" must be an object, such as { "NAME": "value" }.`);
+    const set = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(set.map(([name, item]) => [name, scalar(item, `${key}.${name}`)]));
+  });
+}
+
+/** Copies plain data with each text changed, one at a time, since a change may ask the user. */
+async function mapTexts(value: unknown, change: (text: string) => Promise<string>): Promise<unknown> {
+  if (typeof value === 'string') return change(value);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries: [string, unknown][] = [];
+  for (const [key, item] of Object.entries(value)) {
+    if (item !== undefined) entries.push([key, await mapTexts(item, change)]);
+  }
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
+
+function explainMissing(name: string): string {
+  return name.startsWith('input:')
+    ? `\${${name}} got no answer. Run on a terminal, or use an environment variable in its place.`
+    : `The variable ${name} is not set. Set it, or give a default: \${${name}:-default}.`;
+}
+
+function withHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, homedir);
+}
+
+async function readEnvFile(path: string): Promise<Record<string, string>> {
+  try {
+    return parseEnv(decodeText(await readFile(path))) as Record<string, string>;
+  } catch (error) {
+    throw new Error(`Its "envFile" cannot be read: ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,65 @@
+import type { CallEvent } from '@toolspan/tools-generics';
+import { describe, expect, it, vi } from 'vitest';
+import { awkwardSite } from './awkward-over-http.ts';
+import { connected, listening } from './support.ts';
+
+describe.each(['/mcp', '/sse'])('a server at %s', (path) => {
+  it('gets the headers, and can ask and report progress', async () => {
+    const site = awkwardSite();
+    const keys = new Set<unknown>();
+    const { origin } = await listening((request, response) => {
+      keys.add(request.headers['x-key']);
+      void site.handle(request, response);
+    });
+    const { call } = await connected({ name: 'remote', url: origin + path, headers: { 'X-Key': 'k' } });
+    const onEvent = vi.fn();
+    expect((await call('tick', { times: 2, everyMs: 1 }, { onEvent })).output).toBe('done');
+    expect(onEvent).toHaveBeenCalledWith(expect.objectContaining({ type: 'call_progress' }));
+    expect((await call('interview', {}, { ask: async () => ({ city: 'York' }) })).output).toMatchObject({
+      action: 'accept',
+    });
+    expect([...keys]).toEqual(['k']);
+  });
+
+  it('is unavailable when it goes down in a call, and is reached again once it is back', async () => {
+    const site = awkwardSite();
+    const { origin, server } = await listening(site.handle);
+    const { call } = await connected(origin + path);
+    const onEvent = ({ type }: CallEvent) => {
+      if (type !== 'call_progress') return;
+      site.sessions.clear();
+      server.closeAllConnections();
+    };
+    expect((await call('hang', {}, { onEvent })).error?.code).toBe('unavailable');
+    expect((await call('search')).output).toBe('awkward');
+  });
+});
+
+describe('a server on Streamable HTTP', () => {
+  it('that has forgotten the session gets one new one, and every call is answered', async () => {
+    const site = awkwardSite();
+    const { call, source } = await connected(`${(await listening(site.handle)).origin}/mcp`);
+    site.sessions.clear();
+    const records = await Promise.all([1, 2, 3, 4].map(() => call('search')));
+    expect(records.map(({ output }) => output)).toEqual(Array(4).fill('awkward'));
+    expect(site.sessions.size).toBe(1);
+    await source.close();
+    await vi.waitFor(() => expect(site.sessions.size).toBe(0), 10_000);
+  });
+
+  it('that is down, elsewhere, silent or locked is a problem that says so', async () => {
+    const { origin } = await listening(({ url }, response) => {
+      if (url !== '/silent') response.writeHead(url === '/locked' ? 401 : 404).end();
+    });
+    const down = await listening(() => {});
+    down.server.close();
+    const problemOf = async (url: string, startTimeoutMs?: number) => {
+      const entry = { name: 'remote', url, headers: { Authorization: 'Bearer wrong' }, startTimeoutMs };
+      return (await connected(entry)).source.problems[0]?.message;
+    };
+    expect(await problemOf(down.origin)).toMatch(/"remote".*cannot be reached \(ECONNREFUSED\)/);
+    expect(await problemOf(`${origin}/elsewhere`)).toContain('HTTP 404. Check the URL');
+    expect(await problemOf(`${origin}/silent`, 200)).toContain('did not answer within 0.2 s');
+    expect(await problemOf(`${origin}/locked`)).toContain('refused the credentials (HTTP 401)');
+  });
+});
