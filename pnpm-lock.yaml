@@ -62,6 +62,9 @@ importers:
 
   packages/provider-local:
     dependencies:
+      '@huggingface/jinja':
+        specifier: ^0.5.13
+        version: 0.5.13
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../provider
@@ -2082,8 +2085,7 @@ snapshots:
       '@shikijs/types': 3.23.0
       '@shikijs/vscode-textmate': 10.1.0
 
-  '@huggingface/jinja@0.5.13':
-    optional: true
+  '@huggingface/jinja@0.5.13': {}
 
   '@inquirer/external-editor@1.0.3(@types/node@20.19.43)':
     dependencies:

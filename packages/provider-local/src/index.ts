@@ -1,0 +1,2 @@
+export { local } from './local.ts';
+export type { LocalOptions, LocalProgress } from './options.ts';

@@ -1,0 +1,33 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { type Model, ModelError } from '@toolspan/provider';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { localModel } from './local-model.ts';
+import type { LocalOptions } from './options.ts';
+import { loadEngine } from './runtime/engine.ts';
+import { startRuntime } from './runtime/runtime.ts';
+import { findModel } from './store/find-model.ts';
+import { unavailable } from './unavailable.ts';
+
+export async function openModel(name: string | undefined, given: LocalOptions): Promise<Model> {
+  const options = { ...given, modelsDir: resolve(given.modelsDir ?? defaultModelsDir()) };
+  options.signal?.throwIfAborted();
+  // The runtime comes first, so that nobody downloads gigabytes that they can't run.
+  const runtime = await startRuntime(options.threads);
+  try {
+    const found = await findModel(name, options);
+    return await localModel(`local:${found.name}`, await loadEngine(runtime, found, options));
+  } catch (error) {
+    await runtime.llama.dispose();
+    options.signal?.throwIfAborted();
+    throw ModelError.is(error) ? error : unavailable(`The embedded model cannot be set up: ${messageOf(error)}.`);
+  }
+}
+
+function defaultModelsDir(): string {
+  const { TOOLSPAN_HOME, LOCALAPPDATA, XDG_CACHE_HOME } = process.env;
+  if (TOOLSPAN_HOME) return join(TOOLSPAN_HOME, 'models');
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Caches', 'toolspan', 'models');
+  const caches = process.platform === 'win32' ? LOCALAPPDATA : XDG_CACHE_HOME;
+  return join(caches || join(homedir(), '.cache'), 'toolspan', 'models');
+}
