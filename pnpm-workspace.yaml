@@ -11,9 +11,9 @@ updateNotifier: false
 # The embedded model runs on the prebuilt CPU and Metal binaries. The other GPU builds weigh hundreds of
 # megabytes, and the install script would download and compile llama.cpp.
 ignoredOptionalDependencies:
-  - '@node-llama-cpp/*-cuda'
-  - '@node-llama-cpp/*-cuda-ext'
-  - '@node-llama-cpp/*-vulkan'
+  - "@node-llama-cpp/*-cuda"
+  - "@node-llama-cpp/*-cuda-ext"
+  - "@node-llama-cpp/*-vulkan"
 ignoredBuiltDependencies:
   - node-llama-cpp
 

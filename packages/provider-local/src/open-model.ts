@@ -20,7 +20,9 @@ export async function openModel(name: string | undefined, given: LocalOptions): 
   } catch (error) {
     await runtime.llama.dispose();
     options.signal?.throwIfAborted();
-    throw ModelError.is(error) ? error : unavailable(`The embedded model cannot be set up: ${messageOf(error)}.`);
+    throw ModelError.is(error)
+      ? error
+      : unavailable(`The embedded model cannot be set up: ${messageOf(error)}.`);
   }
 }
 

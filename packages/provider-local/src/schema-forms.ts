@@ -38,7 +38,8 @@ function expand(schema: unknown, root: JsonSchema, visiting: readonly string[]):
 
 function merge(a: JsonSchema, b: JsonSchema): JsonSchema {
   const merged = { ...a, ...b, description: a.description ?? b.description } as JsonSchema;
-  if (Array.isArray(a.required) && Array.isArray(b.required)) merged.required = [...a.required, ...b.required];
+  if (Array.isArray(a.required) && Array.isArray(b.required))
+    merged.required = [...a.required, ...b.required];
   const [ours, theirs] = [a.properties, b.properties];
   if (isRecord(ours) && isRecord(theirs)) {
     merged.properties = Object.fromEntries(

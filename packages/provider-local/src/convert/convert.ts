@@ -15,11 +15,18 @@ export interface ConvertOptions {
 }
 
 /** Writes a Llama model's safetensors folder as one Q8_0 GGUF file, which appears only when it is whole. */
-export async function convertToGguf(folder: string, file: string, options: ConvertOptions = {}): Promise<void> {
+export async function convertToGguf(
+  folder: string,
+  file: string,
+  options: ConvertOptions = {},
+): Promise<void> {
   const config = await readSettings(folder, 'config.json');
   checkArchitecture(config);
   const { fields, tensors, vocabularySize } = llamaLayout(config, await listTensors(folder));
-  const header = ggufHeader({ ...fields, ...(await vocabularyFields(folder, config, vocabularySize)) }, tensors);
+  const header = ggufHeader(
+    { ...fields, ...(await vocabularyFields(folder, config, vocabularySize)) },
+    tensors,
+  );
 
   const total = tensors.reduce((sum, tensor) => sum + tensorBytes(tensor), 0);
   let done = 0;

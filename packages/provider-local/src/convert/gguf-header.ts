@@ -6,7 +6,8 @@ const FIELD_TYPES = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array
 const TENSOR_TYPES = { F32: 0, Q8_0: 8 };
 
 /** A bare number is a count. */
-export type Field = number | boolean | string | { float: number } | { strings: string[] } | { ints: number[] };
+export type Field =
+  number | boolean | string | { float: number } | { strings: string[] } | { ints: number[] };
 
 export interface GgufTensor {
   name: string;

@@ -35,7 +35,9 @@ export function checkArchitecture(config: Settings): void {
   if (config.model_type !== 'llama') {
     throw new Error(`its architecture is ${JSON.stringify(config.model_type)}, not "llama"`);
   }
-  const extra = ['rope_scaling', 'attention_bias', 'mlp_bias', 'quantization_config'].find((key) => config[key]);
+  const extra = ['rope_scaling', 'attention_bias', 'mlp_bias', 'quantization_config'].find(
+    (key) => config[key],
+  );
   if (extra) throw new Error(`its config.json sets ${extra}`);
   if (isRecord(config.rope_parameters) && (config.rope_parameters.rope_type ?? 'default') !== 'default') {
     throw new Error('its config.json scales positions in rope_parameters');

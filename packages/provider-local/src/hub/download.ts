@@ -100,7 +100,8 @@ async function fetchRest(file: HubFile, partial: string, options: DownloadOption
 
 async function isIntact(path: string, file: HubFile, signal: AbortSignal | undefined): Promise<boolean> {
   if ((await stat(path).catch(() => undefined))?.size !== file.size) return false;
-  const hash = file.checksum.length === 64 ? createHash('sha256') : createHash('sha1').update(`blob ${file.size}\0`);
+  const hash =
+    file.checksum.length === 64 ? createHash('sha256') : createHash('sha1').update(`blob ${file.size}\0`);
   for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20, signal })) hash.update(chunk);
   return hash.digest('hex') === file.checksum;
 }

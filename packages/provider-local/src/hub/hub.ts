@@ -42,7 +42,8 @@ export async function askHub(
   if (response.ok) return response;
 
   await response.body?.cancel();
-  if (response.status === 401 && token) throw unavailable(`${hubName()} did not accept HF_TOKEN. Renew or unset it.`);
+  if (response.status === 401 && token)
+    throw unavailable(`${hubName()} did not accept HF_TOKEN. Renew or unset it.`);
   // To someone with no token, the hub reports a missing model as 401.
   if ([401, 403, 404].includes(response.status)) throw new HubRefusal(`HTTP ${response.status}`);
   throw new Error(`HTTP ${response.status}`);
@@ -56,7 +57,8 @@ export async function listFiles(repo: string, signal: AbortSignal | undefined): 
   return entries.filter(isRecord).flatMap(({ type, path, size, oid, lfs }) => {
     const checksum = String(isRecord(lfs) ? lfs.oid : oid);
     // Both the path and the checksum become part of a file name here.
-    const isPlain = typeof path === 'string' && /^\w[\w.+ -]*$/.test(path) && /^[\da-f]{40,64}$/.test(checksum);
+    const isPlain =
+      typeof path === 'string' && /^\w[\w.+ -]*$/.test(path) && /^[\da-f]{40,64}$/.test(checksum);
     return type === 'file' && isPlain && typeof size === 'number' ? [{ repo, path, size, checksum }] : [];
   });
 }

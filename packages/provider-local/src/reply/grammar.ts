@@ -147,8 +147,10 @@ function isCount(value: unknown): value is number {
 
 /** A short range is spelled out. Of a long one, only the sign and zero are held to. */
 function integerRule({ minimum, maximum, exclusiveMinimum, exclusiveMaximum }: JsonSchema): string {
-  const low = typeof exclusiveMinimum === 'number' ? Math.floor(exclusiveMinimum) + 1 : Math.ceil(Number(minimum));
-  const high = typeof exclusiveMaximum === 'number' ? Math.ceil(exclusiveMaximum) - 1 : Math.floor(Number(maximum));
+  const low =
+    typeof exclusiveMinimum === 'number' ? Math.floor(exclusiveMinimum) + 1 : Math.ceil(Number(minimum));
+  const high =
+    typeof exclusiveMaximum === 'number' ? Math.ceil(exclusiveMaximum) - 1 : Math.floor(Number(maximum));
   if (low <= high && high - low <= MAX_COUNTED) {
     return Array.from({ length: high - low + 1 }, (_, i) => `"${low + i}"`).join(' | ');
   }

@@ -38,7 +38,11 @@ export interface GenerateOptions {
   signal: AbortSignal;
 }
 
-export async function loadEngine(runtime: Runtime, found: FoundModel, options: StoreOptions): Promise<Engine> {
+export async function loadEngine(
+  runtime: Runtime,
+  found: FoundModel,
+  options: StoreOptions,
+): Promise<Engine> {
   const sequence = await loadSequence(runtime, found, options);
   const { model } = sequence;
   const cacheFile = await promptCacheFile(options.modelsDir, found.file, sequence);
@@ -53,7 +57,9 @@ export async function loadEngine(runtime: Runtime, found: FoundModel, options: S
     while (sequence.nextTokenIndex < end) {
       signal.throwIfAborted();
       const start = sequence.nextTokenIndex;
-      await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, Math.min(end, start + BATCH_TOKENS)));
+      await sequence.evaluateWithoutGeneratingNewTokens(
+        tokens.slice(start, Math.min(end, start + BATCH_TOKENS)),
+      );
     }
   }
 
@@ -123,7 +129,11 @@ async function loadSequence(
   };
   try {
     report(0);
-    const model = await llama.loadModel({ modelPath: file, onLoadProgress: report, ...(signal && { loadSignal: signal }) });
+    const model = await llama.loadModel({
+      modelPath: file,
+      onLoadProgress: report,
+      ...(signal && { loadSignal: signal }),
+    });
     const context = await model.createContext({
       contextSize: contextWindow ?? { max: DEFAULT_MAX_WINDOW },
       batchSize: BATCH_TOKENS,

@@ -17,7 +17,14 @@ export async function promptCacheFile(
   { model, contextSize }: LlamaContextSequence,
 ): Promise<string> {
   const { size, mtimeMs } = await stat(modelFile);
-  const key = JSON.stringify([modelFile, size, mtimeMs, contextSize, model.llama.llamaCppRelease, model.llama.gpu]);
+  const key = JSON.stringify([
+    modelFile,
+    size,
+    mtimeMs,
+    contextSize,
+    model.llama.llamaCppRelease,
+    model.llama.gpu,
+  ]);
   return join(modelsDir, '.prompts', `${createHash('sha256').update(key).digest('hex').slice(0, 16)}.state`);
 }
 
@@ -47,5 +54,6 @@ export async function savePrompt(sequence: LlamaContextSequence, file: string): 
 async function dropOldest(folder: string): Promise<void> {
   const paths = (await readdir(folder)).map((name) => join(folder, name));
   const files = await Promise.all(paths.map(async (path) => ({ path, time: (await stat(path)).mtimeMs })));
-  for (const { path } of files.sort((a, b) => b.time - a.time).slice(MAX_FILES)) await rm(path, { force: true });
+  for (const { path } of files.sort((a, b) => b.time - a.time).slice(MAX_FILES))
+    await rm(path, { force: true });
 }

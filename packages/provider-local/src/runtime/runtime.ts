@@ -43,7 +43,10 @@ function threadsFromEnvironment(): number | undefined {
   const text = process.env.TOOLSPAN_THREADS?.trim();
   if (!text) return undefined;
   if (/^[1-9]\d{0,2}$/.test(text)) return Number(text);
-  throw new ModelError('bad_request', `TOOLSPAN_THREADS is "${text}". Set it to a whole number from 1 to 999.`);
+  throw new ModelError(
+    'bad_request',
+    `TOOLSPAN_THREADS is "${text}". Set it to a whole number from 1 to 999.`,
+  );
 }
 
 /** llama.cpp's threads spin while they wait for each other, so one too many slows it many times over. */

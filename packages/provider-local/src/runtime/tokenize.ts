@@ -35,7 +35,9 @@ function plainTokens(model: LlamaModel, text: string): Token[] {
   return model.tokenize(text, false).flatMap((token) => {
     if (!isMarker(model, token)) return token;
     const marker = model.detokenize([token], true);
-    return [marker.slice(0, 1), marker.slice(1)].flatMap((part) => model.tokenize(part, false, 'trimLeadingSpace'));
+    return [marker.slice(0, 1), marker.slice(1)].flatMap((part) =>
+      model.tokenize(part, false, 'trimLeadingSpace'),
+    );
   });
 }
 

@@ -7,7 +7,14 @@ import { ModelError } from '@toolspan/provider';
 import { HubRefusal, hubName } from '../hub/hub.ts';
 import { unavailable } from '../unavailable.ts';
 import { DEFAULT_MODELS } from './default-models.ts';
-import { convertFolder, type HubModel, installFromHub, once, planInstall, type StoreOptions } from './install.ts';
+import {
+  convertFolder,
+  type HubModel,
+  installFromHub,
+  once,
+  planInstall,
+  type StoreOptions,
+} from './install.ts';
 
 const HUB_NAME = /^(?:(?:https:\/\/)?(?:hf|huggingface)\.co\/)?(\w[\w.-]*)\/(\w[\w.-]*)(?:[:/](\w[\w.-]*))?$/;
 
@@ -85,7 +92,11 @@ async function fromFolder(name: string, folder: string, options: StoreOptions): 
     const { size, mtimeMs } = await stat(join(folder, entry));
     hash.update(`\n${entry} ${size} ${mtimeMs}`);
   }
-  const file = join(options.modelsDir, '.converted', `${basename(folder)}-${hash.digest('hex').slice(0, 12)}.gguf`);
+  const file = join(
+    options.modelsDir,
+    '.converted',
+    `${basename(folder)}-${hash.digest('hex').slice(0, 12)}.gguf`,
+  );
   await once({ name, file }, options, () => convertFolder(folder, { name, file }, options));
   return file;
 }

@@ -37,7 +37,9 @@ export async function planInstall(model: HubModel, { signal }: StoreOptions): Pr
     return { name: model.name, file: model.file, files };
   } catch (error) {
     if (error instanceof HubRefusal || ModelError.is(error)) throw error;
-    throw unavailable(`${model.name} must be downloaded, and ${hubName()} cannot be reached (${reasonOf(error)}).`);
+    throw unavailable(
+      `${model.name} must be downloaded, and ${hubName()} cannot be reached (${reasonOf(error)}).`,
+    );
   }
 }
 
@@ -73,7 +75,11 @@ export async function installFromHub(plan: InstallPlan, options: StoreOptions): 
   return { name, file };
 }
 
-export function convertFolder(folder: string, { name, file }: FoundModel, options: StoreOptions): Promise<void> {
+export function convertFolder(
+  folder: string,
+  { name, file }: FoundModel,
+  options: StoreOptions,
+): Promise<void> {
   return explainFailure(name, () =>
     convertToGguf(folder, file, {
       onProgress: (done, total) => options.onProgress?.({ phase: 'convert', name, done, total }),
@@ -83,7 +89,11 @@ export function convertFolder(folder: string, { name, file }: FoundModel, option
 }
 
 /** Makes the model's file, unless it is there or another process makes it first. */
-export async function once({ name, file }: FoundModel, options: StoreOptions, make: () => Promise<void>): Promise<void> {
+export async function once(
+  { name, file }: FoundModel,
+  options: StoreOptions,
+  make: () => Promise<void>,
+): Promise<void> {
   if (existsSync(file)) return;
   const onWait = () => options.onNotice?.(`Waiting for another process that is setting up ${name}.`);
   await withLock(file, { onWait, signal: options.signal }, async () => {

@@ -1,0 +1,84 @@
+import type { ModelRequest } from '@toolspan/provider';
+import { wireName } from '@toolspan/provider/internal';
+import { type AssistantMessage, type Message, type ToolMessage, textOf } from '@toolspan/tools-generics';
+import { spacedJson } from '../reply/grammar.ts';
+import type { CallFormat } from './call-format.ts';
+import { EMPTY_THOUGHT, type Frame } from './frame.ts';
+import { joinPrompts, markup, type Prompt, type Turn } from './prompt.ts';
+
+/** All that differs between models in how they are spoken to. */
+export interface Dialect {
+  frame: Frame;
+  format: CallFormat;
+}
+
+export interface RenderedRequest {
+  prompt: Prompt;
+  /** The same with no conversation. What the two share is the same from run to run. */
+  preamble: Prompt;
+}
+
+export function renderRequest(request: ModelRequest, dialect: Dialect): RenderedRequest {
+  const { tools = [], outputSchema } = request;
+  const shape =
+    outputSchema && `Give your answer as JSON that follows this schema: ${spacedJson(outputSchema)}`;
+  const system = [request.system, shape].filter(Boolean).join('\n\n');
+  const plain: Turn[] = system ? [{ role: 'system', content: [system] }] : [];
+  const preamble = tools.length > 0 ? dialect.format.preamble(system, tools) : plain;
+  return {
+    prompt: dialect.frame.render([...preamble, ...turnsOf(request.messages, dialect)]),
+    preamble: dialect.frame.render([...preamble, { role: 'user', content: [] }]),
+  };
+}
+
+/** Turns alternate, as many templates demand: results and the user's words between two replies are one turn. */
+function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
+  const turns: Turn[] = [];
+  const add = (role: Turn['role'], content: Prompt) => {
+    const earlier = turns.at(-1)?.role === role ? turns.pop()?.content : undefined;
+    turns.push({ role, content: earlier ? [...earlier, '\n\n', ...content] : content });
+  };
+  let question = '';
+  let results: ToolMessage[] = [];
+  for (const [index, message] of messages.entries()) {
+    if (message.role === 'assistant') {
+      add('assistant', replyOf(message, dialect));
+    } else if (message.role === 'user') {
+      question = shownText(message);
+      add('user', [question]);
+    } else {
+      results.push(message);
+      if (messages[index + 1]?.role === 'tool') continue;
+      const shown = results.map((result) => ({ name: wireName(result.name), text: shownText(result) }));
+      add('user', dialect.format.results(shown, question));
+      results = [];
+    }
+  }
+  return turns;
+}
+
+function replyOf(message: AssistantMessage, { frame, format }: Dialect): Prompt {
+  const thought = frame.thinks === 'when_asked' ? [markup(EMPTY_THOUGHT)] : [];
+  const text = textOf(message);
+  const calls = message.content.flatMap((part) =>
+    part.type === 'call' ? [spacedJson({ name: wireName(part.name), arguments: part.input })] : [],
+  );
+  if (calls.length === 0) return [...thought, text];
+  return [
+    ...thought,
+    ...joinPrompts(
+      [...(text ? [[text.trimEnd()]] : []), [markup(format.opening + format.afterOpening)]],
+      '\n',
+    ),
+    ...calls.flatMap((call, index) => [
+      call,
+      markup(index < calls.length - 1 ? format.between : format.closing),
+    ]),
+  ];
+}
+
+function shownText(message: Exclude<Message, AssistantMessage>): string {
+  return message.content
+    .map((part) => (part.type === 'text' ? part.text : '[an image, not shown]'))
+    .join('\n');
+}

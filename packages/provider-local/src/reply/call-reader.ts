@@ -1,0 +1,47 @@
+const CALL_HEAD = /\{"name": "([\w-]+)", "arguments": $/;
+
+export interface WrittenCall {
+  /** The tool's wire name. */
+  name: string;
+  /** The arguments, as far as they were written. */
+  json: string;
+  whole: boolean;
+}
+
+/** Splits text into calls as it is generated. The grammar has made it well formed, as far as it goes. */
+export class CallReader {
+  readonly calls: WrittenCall[] = [];
+  #between = '';
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
+
+  /** Gives the pieces of arguments that the text holds. */
+  push(text: string): { name: string; text: string }[] {
+    const pieces = new Map<WrittenCall, string>();
+    for (const char of text) {
+      const call = this.calls.at(-1);
+      if (call && !call.whole) {
+        call.json += char;
+        call.whole = this.#closes(char);
+        pieces.set(call, (pieces.get(call) ?? '') + char);
+        continue;
+      }
+      this.#between += char;
+      const name = CALL_HEAD.exec(this.#between)?.[1];
+      if (name === undefined) continue;
+      this.calls.push({ name, json: '', whole: false });
+      this.#between = '';
+    }
+    return [...pieces].map(([{ name }, piece]) => ({ name, text: piece }));
+  }
+
+  #closes(char: string): boolean {
+    if (this.#escaped) this.#escaped = false;
+    else if (char === '\\') this.#escaped = true;
+    else if (char === '"') this.#inString = !this.#inString;
+    else if (!this.#inString && char === '{') this.#depth++;
+    else if (!this.#inString && char === '}') return --this.#depth === 0;
+    return false;
+  }
+}

@@ -1,0 +1,131 @@
+import type { ModelEvent, ModelReply, ModelRequest } from '@toolspan/provider';
+import { newCallId, registryName, wireName } from '@toolspan/provider/internal';
+import type { AssistantMessage, CallPart, Json } from '@toolspan/tools-generics';
+import { EMPTY_THOUGHT } from '../prompt/frame.ts';
+import { markup, type Prompt } from '../prompt/prompt.ts';
+import type { Dialect } from '../prompt/render-request.ts';
+import { CallReader, type WrittenCall } from './call-reader.ts';
+import type { Draft } from './draft.ts';
+import { spacedJson } from './grammar.ts';
+import { answerGrammar, callsGrammar, PROSE_GRAMMAR } from './reply-grammars.ts';
+
+const THOUGHT_TOKENS = { low: 256, medium: 1024, high: 4096 };
+
+/** One reply in the making. */
+export interface Writing extends Dialect {
+  draft: Draft;
+  request: ModelRequest;
+  emit(event: ModelEvent): void;
+}
+
+/** Lets the model think, then speak freely. From the moment it opens a call, a grammar holds it. */
+export async function writeReply(writing: Writing): Promise<Omit<ModelReply, 'usage'>> {
+  const { draft, format, request } = writing;
+  const content: AssistantMessage['content'][number][] = [];
+  const thought = await think(writing);
+  if (thought) content.push({ type: 'reasoning', text: thought });
+
+  let { text, opensCalls } = await speak(writing, Boolean(request.tools?.length));
+  let calls: CallPart[] = [];
+  if (opensCalls) {
+    calls = await call(writing, text ? [text, '\n', markup(format.opening)] : [markup(format.opening)]);
+    if (calls.length === 0 && !text && !draft.cutOff) ({ text } = await speak(writing, false, PROSE_GRAMMAR));
+  }
+  if (text) content.push({ type: 'text', text });
+  const finishReason = draft.cutOff ? 'length' : calls.length > 0 ? 'calls' : 'stop';
+  return { message: { role: 'assistant', content: [...content, ...calls] }, finishReason };
+}
+
+async function think({ draft, frame, request, emit }: Writing): Promise<string> {
+  if (frame.thinks === 'never') return '';
+  if (frame.thinks === 'when_asked' && !request.reasoning) {
+    draft.append([markup(EMPTY_THOUGHT)]);
+    return '';
+  }
+  draft.append([markup('<think>\n')]);
+  // Qwen's makers warn that thinking with no sampling goes round in circles.
+  const pieces = draft.continue({ sample: true, budget: THOUGHT_TOKENS[request.reasoning ?? 'medium'] });
+  const { text } = await readUntil(pieces, '</think>', (piece) =>
+    emit({ type: 'reasoning_delta', text: piece }),
+  );
+  draft.append([text, markup('\n</think>\n\n')]);
+  return text;
+}
+
+async function speak(
+  { draft, format, request, emit }: Writing,
+  mayCall: boolean,
+  textGrammar?: string,
+): Promise<{ text: string; opensCalls: boolean }> {
+  const opening = mayCall ? format.opening : undefined;
+  const { outputSchema } = request;
+  const pieces = draft.continue({
+    grammar: outputSchema ? answerGrammar(outputSchema, opening) : textGrammar,
+  });
+  const { text, found } = await readUntil(
+    pieces,
+    opening,
+    (piece) => emit({ type: 'text_delta', text: piece }),
+    // Inside JSON or a code block, a call is only being quoted.
+    (before) => (outputSchema ? before === '' : before.split('```').length % 2 === 1),
+  );
+  return { text, opensCalls: found };
+}
+
+async function call(writing: Writing, lead: Prompt): Promise<CallPart[]> {
+  const { draft, format, request, emit } = writing;
+  const nameOf = (wire: string) => registryName(wire, request) ?? wire;
+  const reader = new CallReader();
+  for await (const piece of draft.continue({ lead, grammar: callsGrammar(request.tools ?? [], format) })) {
+    for (const { name, text } of reader.push(piece)) {
+      if (!format.callsInVain) emit({ type: 'call_delta', name: nameOf(name), text });
+    }
+  }
+  const calls = format.callsInVain ? freshCalls(reader.calls, request) : reader.calls;
+  return calls.map(({ name, json, whole }) => {
+    // These were held back until it was known which of them count.
+    if (format.callsInVain) emit({ type: 'call_delta', name: nameOf(name), text: json });
+    const part = { type: 'call', id: newCallId(), name: nameOf(name) } as const;
+    return whole
+      ? { ...part, input: JSON.parse(json) as Json }
+      : { ...part, input: {}, unreadable: 'cut_off' };
+  });
+}
+
+/** Leaves out each call that this reply has made already, or whose result the model has just been given. */
+function freshCalls(calls: readonly WrittenCall[], { messages }: ModelRequest): WrittenCall[] {
+  const last = messages.findLast(({ role }) => role !== 'tool');
+  const made = new Set<string>();
+  for (const part of last?.content ?? []) {
+    if (part.type === 'call') made.add(wireName(part.name) + spacedJson(part.input));
+  }
+  return calls.filter(({ name, json, whole }) => {
+    const key = name + (whole ? spacedJson(JSON.parse(json)) : json);
+    return !made.has(key) && made.add(key);
+  });
+}
+
+/** Passes text on up to a marker, without the white space at either end. What may be the marker is held back. */
+async function readUntil(
+  pieces: AsyncIterable<string>,
+  marker: string | undefined,
+  show: (text: string) => void,
+  counts: (before: string) => boolean = () => true,
+): Promise<{ text: string; found: boolean }> {
+  let written = '';
+  let shown = 0;
+  const showUpTo = (end: number) => {
+    const text = written.slice(0, end).trimEnd();
+    if (text.length > shown) show(text.slice(shown));
+    shown = Math.max(shown, text.length);
+    return text;
+  };
+  for await (const piece of pieces) {
+    written = (written + piece).trimStart();
+    const place = marker ? written.indexOf(marker, shown) : -1;
+    if (place >= 0 && counts(written.slice(0, place))) return { text: showUpTo(place), found: true };
+    const tag = written.lastIndexOf('<');
+    showUpTo(tag >= 0 && marker?.startsWith(written.slice(tag)) ? tag : written.length);
+  }
+  return { text: showUpTo(written.length), found: false };
+}
