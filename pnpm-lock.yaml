@@ -54,6 +54,22 @@ importers:
         specifier: workspace:^
         version: link:../packages/tools-generics
 
+  packages/loop:
+    dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+    devDependencies:
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/provider:
     dependencies:
       '@toolspan/tools-generics':
@@ -75,6 +91,15 @@ importers:
       node-llama-cpp:
         specifier: ~3.22.3
         version: 3.22.3(typescript@6.0.3)
+
+  packages/testing:
+    dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
 
   packages/tools-generics:
     dependencies:
