@@ -1,17 +1,19 @@
 import { isRecord, valueAt } from '../json/json.ts';
 import type { JsonSchema } from '../schema/schema.ts';
 import type { CallContext } from './call-context.ts';
+import { reviveDates } from './revive-dates.ts';
 import type { Parameter, ToolSpec } from './spec.ts';
 import type { ToolFunction } from './tool.ts';
 
 /** Spreads a checked input back into the arguments that the function takes. */
-export function bindInput(fn: ToolFunction, spec: ToolSpec, input: unknown, context: CallContext): unknown[] {
+export function bindInput(fn: ToolFunction, spec: ToolSpec, json: unknown, context: CallContext): unknown[] {
+  const input = spec.dates ? reviveDates(json, spec.inputSchema as JsonSchema, spec.dates) : json;
   const parameters = spec.parameters ?? (spec.inputSchema ? undefined : untypedParameters(fn, input));
   if (!parameters) return [input, context];
   const args: unknown[] = [];
   for (const parameter of parameters) {
     if (parameter.from !== 'field') {
-      args.push(parameter.from === 'input' ? input : context);
+      args.push({ input, context, nothing: undefined }[parameter.from]);
       continue;
     }
     const value = valueAt(input, [parameter.name]);

@@ -19,7 +19,10 @@ export interface ToolAnnotations {
 
 /** Where one argument of the function comes from. */
 export type Parameter =
-  { from: 'input' } | { from: 'context' } | { from: 'field'; name: string; rest?: boolean };
+  | { from: 'input' }
+  | { from: 'context' }
+  | { from: 'nothing' }
+  | { from: 'field'; name: string; rest?: boolean };
 
 /** What is known of a tool besides its function. doc-code writes it; the factories take it. */
 export interface ToolSpec {
@@ -34,6 +37,8 @@ export interface ToolSpec {
   examples?: readonly unknown[];
   /** The function's arguments, in order. With an `inputSchema`, the default is the input, then the context. */
   parameters?: readonly Parameter[];
+  /** The paths, inside `inputSchema`, of the schemas whose strings the function takes as a `Date`. */
+  dates?: readonly (readonly (string | number)[])[];
   /** Where it was written. */
   location?: { file: string; line?: number };
   /** Says what a valid input would do, for the user's rules and the approval prompt. It must change nothing. */

@@ -1,0 +1,149 @@
+import { isBuiltin } from 'node:module';
+import { dirname, resolve } from 'node:path';
+import { decodeText } from '@toolspan/tools-generics/internal';
+import type TS from 'typescript';
+import { candidatesFor, isFile, isPathSpecifier, manifestsFor } from '../files/find-module.ts';
+import { createUnchangedCheck, type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
+import { fallbackFor, OWN_FILE } from '../files/own-files.ts';
+import { type Extraction, extractTools } from './extract-tools.ts';
+import { configPlacesFor, readSettings, type Settings } from './settings.ts';
+import { ts } from './typescript.ts';
+
+export interface FileExtraction extends Extraction {
+  /** Every other file that the result depends on, those that would change it by appearing included. */
+  dependencies: Fingerprint[];
+}
+
+interface Parsed {
+  sourceFile: TS.SourceFile;
+  /** Absent for a text that was handed in, which need not be what is on disk. */
+  fingerprint?: Fingerprint;
+}
+
+/** The files under one config. It keeps what it has parsed, so a second extraction reads only what changed. */
+export class Project {
+  readonly settings: Settings;
+  readonly #parsed = new Map<string, Parsed>();
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+  }
+
+  /** Extracts the tools of the given texts, by file name, in one program. */
+  extract(texts: ReadonlyMap<string, string>): Map<string, FileExtraction> {
+    const { options, files, fingerprints } = this.settings;
+    const ambient = files.filter((file) => /\.d\.[cm]?ts$/.test(file));
+    const imports = new Map<string, string[]>();
+    const program = ts.createProgram([...texts.keys(), ...ambient], options, this.#host(texts, imports));
+    const checker = program.getTypeChecker();
+    const results = new Map<string, FileExtraction>();
+    const unparsed = new Map<string, Fingerprint>();
+    const fingerprintOf = (file: string): Fingerprint => {
+      const known =
+        this.#parsed.get(file)?.fingerprint ?? unparsed.get(file) ?? readWithFingerprint(file).fingerprint;
+      unparsed.set(file, known);
+      return known;
+    };
+    for (const file of texts.keys()) {
+      const sourceFile = program.getSourceFile(file);
+      if (!sourceFile) continue;
+      const reached = new Set([file, ...ambient]);
+      for (const each of reached) for (const imported of imports.get(each) ?? []) reached.add(imported);
+      reached.delete(file);
+      const dependencies = [...fingerprints, ...[...reached].map(fingerprintOf)];
+      results.set(file, { ...extractTools(checker, sourceFile), dependencies });
+    }
+    return results;
+  }
+
+  /** The file that the compiler takes an import to mean. */
+  resolve(
+    specifier: string,
+    importer: string,
+    cache?: TS.ModuleResolutionCache,
+  ): TS.ResolvedModuleFull | undefined {
+    if (isBuiltin(specifier)) return undefined;
+    return ts.resolveModuleName(
+      specifier,
+      importer,
+      this.settings.options,
+      ts.sys,
+      cache,
+      undefined,
+      ts.ModuleKind.ESNext,
+    ).resolvedModule;
+  }
+
+  #host(texts: ReadonlyMap<string, string>, imports: Map<string, string[]>): TS.CompilerHost {
+    const { options } = this.settings;
+    const host = ts.createCompilerHost(options);
+    const cache = ts.createModuleResolutionCache(process.cwd(), host.getCanonicalFileName, options);
+    const isUnchanged = createUnchangedCheck();
+    host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeInfo;
+    host.getSourceFile = (name, language) => {
+      const file = resolve(name);
+      const given = texts.get(file);
+      const known = this.#parsed.get(file);
+      const isCurrent =
+        given === undefined
+          ? known?.fingerprint && isUnchanged(known.fingerprint)
+          : known?.sourceFile.text === given;
+      if (isCurrent) return known?.sourceFile;
+      const read = given === undefined ? readWithFingerprint(file) : undefined;
+      const text = given ?? (read?.bytes && decodeText(read.bytes));
+      this.#parsed.delete(file);
+      if (text === undefined) return undefined;
+      const sourceFile = ts.createSourceFile(name, text, language);
+      this.#parsed.set(file, { sourceFile, fingerprint: read?.fingerprint });
+      return sourceFile;
+    };
+    host.resolveModuleNameLiterals = (literals, importer) => {
+      const reached: string[] = [];
+      imports.set(resolve(importer), reached);
+      return literals.map(({ text }) => {
+        const installed = this.resolve(text, importer, cache);
+        const fallback = installed ? undefined : fallbackFor(text);
+        const resolvedModule = fallback ? this.resolve(fallback, OWN_FILE, cache) : installed;
+        if (resolvedModule) reached.push(resolve(resolvedModule.resolvedFileName));
+        if (!installed && !isBuiltin(text)) {
+          reached.push(...(isPathSpecifier(text) ? candidatesFor : manifestsFor)(text, importer));
+        }
+        return { resolvedModule };
+      });
+    };
+    return host;
+  }
+}
+
+const projects = new Map<string | undefined, Project>();
+const configs = new Map<string, { places: Fingerprint[]; configFile: string | undefined }>();
+
+/** The project that a file belongs to, and the files that decided it. */
+export function projectOf(file: string): { project: Project; fingerprints: Fingerprint[] } {
+  const isUnchanged = createUnchangedCheck();
+  let found = configs.get(dirname(file));
+  if (!found?.places.every(isUnchanged)) {
+    const places = configPlacesFor(file);
+    found = {
+      places: places.map((place) => readWithFingerprint(place).fingerprint),
+      configFile: places.find(isFile),
+    };
+    configs.set(dirname(file), found);
+  }
+  let project = projects.get(found.configFile);
+  if (!project?.settings.fingerprints.every(isUnchanged)) {
+    project = new Project(readSettings(found.configFile));
+    projects.set(found.configFile, project);
+  }
+  return { project, fingerprints: [...found.places, ...project.settings.fingerprints] };
+}
+
+/** Extracts the tools of any files, with one program for each config that they are under. */
+export function extractFiles(texts: ReadonlyMap<string, string>): Map<string, FileExtraction> {
+  const groups = new Map<Project, Map<string, string>>();
+  for (const [file, text] of texts) {
+    const { project } = projectOf(file);
+    groups.set(project, (groups.get(project) ?? new Map()).set(file, text));
+  }
+  return new Map([...groups].flatMap(([project, group]) => [...project.extract(group)]));
+}

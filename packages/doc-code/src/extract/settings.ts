@@ -1,0 +1,76 @@
+import { dirname, join, resolve } from 'node:path';
+import { decodeText } from '@toolspan/tools-generics/internal';
+import type TS from 'typescript';
+import { foldersAbove, isFile } from '../files/find-module.ts';
+import { type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
+import { ts } from './typescript.ts';
+
+/** What a tsconfig.json, or the lack of one, means for the files below it. */
+export interface Settings {
+  configFile: string | undefined;
+  options: TS.CompilerOptions;
+  /** The files that the config includes. */
+  files: string[];
+  fingerprints: Fingerprint[];
+}
+
+/** Taken from the user's config: how imports resolve and how code is emitted. The rest could only change schemas. */
+const USER_OPTIONS = [
+  ...['paths', 'pathsBasePath', 'baseUrl', 'rootDirs', 'customConditions'],
+  ...['experimentalDecorators', 'emitDecoratorMetadata', 'useDefineForClassFields'],
+  ...['jsx', 'jsxFactory', 'jsxFragmentFactory', 'jsxImportSource'],
+];
+
+/** The places where a config for a file may be, nearest first, up to the first that has one. */
+export function configPlacesFor(file: string): string[] {
+  const places = foldersAbove(file).flatMap((folder) => [
+    join(folder, 'tsconfig.json'),
+    join(folder, 'jsconfig.json'),
+  ]);
+  return places.slice(0, places.findIndex(isFile) + 1 || undefined);
+}
+
+/** Reads a config leniently: what can't be understood in it is the business of the user's own compiler. */
+export function readSettings(configFile: string | undefined): Settings {
+  const fingerprints: Fingerprint[] = [];
+  const parse = (path: string) =>
+    ts.getParsedCommandLineOfConfigFile(path, undefined, {
+      ...ts.sys,
+      onUnRecoverableConfigFileDiagnostic() {},
+      readFile(file) {
+        const { bytes, fingerprint } = readWithFingerprint(file);
+        fingerprints.push(fingerprint);
+        return bytes && decodeText(bytes);
+      },
+    });
+  const root = configFile ? parse(configFile) : undefined;
+  // A config with no files of its own, as Vite's templates have, leaves the settings to those it refers to.
+  const parts = root?.fileNames.length ? [] : (root?.projectReferences ?? []);
+  const configs = [root, ...parts.map((part) => parse(ts.resolveProjectReferencePath(part)))];
+  const given: TS.CompilerOptions = Object.assign(
+    {},
+    ...configs.toReversed().map((config) => config?.options),
+  );
+  const options: TS.CompilerOptions = {
+    ...Object.fromEntries(USER_OPTIONS.filter((key) => key in given).map((key) => [key, given[key]])),
+    target: ts.ScriptTarget.ES2022,
+    lib: ['lib.es2023.d.ts'],
+    types: [],
+    module: ts.ModuleKind.Preserve,
+    moduleResolution: ts.ModuleResolutionKind.Bundler,
+    moduleDetection: ts.ModuleDetectionKind.Force,
+    strict: true,
+    allowJs: true,
+    checkJs: true,
+    resolveJsonModule: true,
+    allowImportingTsExtensions: true,
+    libReplacement: false,
+    noEmit: true,
+    // A schema must not depend on which other files were read with it.
+    stableTypeOrdering: true,
+  };
+  const files = configs
+    .flatMap((config) => config?.fileNames ?? [])
+    .map((file) => resolve(dirname(configFile ?? ''), file));
+  return { configFile, options, files, fingerprints };
+}

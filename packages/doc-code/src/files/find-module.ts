@@ -1,0 +1,66 @@
+import { realpathSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs', '.json'];
+
+export function isPathSpecifier(specifier: string): boolean {
+  return /^(\.\.?(\/|$)|file:)/.test(specifier) || isAbsolute(specifier);
+}
+
+/** The files that an import of a path may mean, best first. As for the compiler, `./a.js` is first `./a.ts`. */
+export function candidatesFor(specifier: string, importer: string): string[] {
+  const path = specifier.startsWith('file:')
+    ? fileURLToPath(specifier)
+    : resolve(dirname(importer), specifier);
+  const sources = /\.[cm]?jsx?$/.test(path)
+    ? [path.replace(/js(x?)$/, 'ts$1'), path.replace(/js$/, 'tsx')]
+    : [];
+  return [
+    ...sources,
+    path,
+    ...EXTENSIONS.map((extension) => path + extension),
+    ...EXTENSIONS.map((extension) => join(path, `index${extension}`)),
+  ];
+}
+
+export function findModule(specifier: string, importer: string): string | undefined {
+  const found = candidatesFor(specifier, importer).find(isFile);
+  return found && realPath(found);
+}
+
+/** Where the manifest of an imported package would be if it were installed, nearest first. */
+export function manifestsFor(specifier: string, importer: string): string[] {
+  const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+  return foldersAbove(importer).map((folder) => join(folder, 'node_modules', name, 'package.json'));
+}
+
+export function foldersAbove(file: string): string[] {
+  const folder = dirname(file);
+  return folder === file ? [] : [folder, ...foldersAbove(folder)];
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+export function isInstalledFile(path: string): boolean {
+  return /[\\/]node_modules[\\/]/.test(path);
+}
+
+/** A path from a folder, written the same on every system. */
+export function portablePath(from: string, file: string): string {
+  return relative(from, file).replaceAll('\\', '/');
+}

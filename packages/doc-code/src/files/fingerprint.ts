@@ -1,0 +1,63 @@
+import { readFileSync, statSync } from 'node:fs';
+
+/** What a file held when it was read. */
+export interface Fingerprint {
+  file: string;
+  /** Of its content; empty if it did not exist. */
+  hash: string;
+  /** Its size and times. While they stay the same, the file need not be read again. */
+  stamp: string;
+}
+
+/** The coarsest clock of a common file system. A second save within one tick leaves the times as they were. */
+const CLOCK_TICK_MS = 2000;
+
+export function readWithFingerprint(file: string): { bytes: Buffer | undefined; fingerprint: Fingerprint } {
+  const stamp = stampOf(file);
+  try {
+    const bytes = readFileSync(file);
+    return { bytes, fingerprint: { file, hash: hashOf(bytes), stamp } };
+  } catch {
+    return { bytes: undefined, fingerprint: { file, hash: '', stamp } };
+  }
+}
+
+/** Makes a check for "this file still holds the same", which looks at each file only once. */
+export function createUnchangedCheck(): (fingerprint: Fingerprint) => boolean {
+  const stamps = new Map<string, string>();
+  const hashes = new Map<string, string>();
+  return (fingerprint) => {
+    const { file } = fingerprint;
+    const stamp = stamps.get(file) ?? stampOf(file);
+    stamps.set(file, stamp);
+    if (stamp && stamp === fingerprint.stamp) return true;
+    const hash = hashes.get(file) ?? readWithFingerprint(file).fingerprint.hash;
+    hashes.set(file, hash);
+    if (hash !== fingerprint.hash) return false;
+    fingerprint.stamp = stamp;
+    return true;
+  };
+}
+
+/** Empty when the times are too recent to be trusted. */
+function stampOf(file: string): string {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return 'missing';
+    const isRecent = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS;
+    return isRecent ? '' : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+  } catch {
+    return 'missing';
+  }
+}
+
+/** 64 bits that tell accidents apart. Loading `node:crypto` would cost more than a warm start spends here. */
+export function hashOf(bytes: Uint8Array): string {
+  let low = 0x811c9dc5;
+  let high = bytes.length;
+  for (let index = 0; index < bytes.length; index++) {
+    low = Math.imul(low ^ (bytes[index] as number), 0x01000193);
+    high = Math.imul(((high << 13) | (high >>> 19)) ^ low, 0x85ebca6b);
+  }
+  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}

@@ -1,0 +1,1 @@
+export { type LoadOptions, loadToolFiles } from './loader/load-tool-files.ts';

@@ -1,0 +1,61 @@
+import { SourceMap } from 'node:module';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import type { Diagnostic } from '../diagnostic.ts';
+import { isPathSpecifier } from '../files/find-module.ts';
+import type { CompiledModule } from './compiled-module.ts';
+
+/** A module that could not be run, and the place in the user's source that is to blame. */
+export class LoadFailure extends Error {
+  readonly diagnostic: Diagnostic;
+  /** As on Node's own errors, for code that catches a failed `require`. */
+  readonly code: unknown;
+
+  constructor(diagnostic: Diagnostic, cause?: unknown) {
+    super(diagnostic.message, { cause });
+    this.diagnostic = diagnostic;
+    this.code = (cause as { code?: unknown } | undefined)?.code;
+  }
+}
+
+/** The failure for what a module's own code threw. */
+export function thrownBy(compiled: CompiledModule, thrown: unknown): LoadFailure {
+  if (thrown instanceof LoadFailure) return thrown;
+  const { file } = compiled;
+  const message = `failed while loading: ${messageOf(thrown)}`;
+  return new LoadFailure(
+    { severity: 'error', file, line: lineOfThrow(compiled, thrown) ?? 1, message },
+    thrown,
+  );
+}
+
+export function failedImport(
+  { file, imports }: CompiledModule,
+  specifier: string,
+  cause: unknown,
+): LoadFailure {
+  if (cause instanceof LoadFailure) return cause;
+  const [reason = ''] = messageOf(cause).split('\n');
+  const isMissing = /MODULE_NOT_FOUND/.test(Object(cause).code) && reason.includes(`'${specifier}'`);
+  const wayOut = isPathSpecifier(specifier) ? 'There is no such file.' : "Install it in the file's project.";
+  const line = imports.find((each) => each.specifier === specifier)?.line ?? 1;
+  const message = `cannot import "${specifier}". ${isMissing ? wayOut : reason}`;
+  return new LoadFailure({ severity: 'error', file, line, message }, cause);
+}
+
+export function sourceMapOf({ file, mappings }: CompiledModule): ConstructorParameters<typeof SourceMap>[0] {
+  return { version: 3, file, sourceRoot: '', sources: [file], sourcesContent: [], names: [], mappings };
+}
+
+function lineOfThrow(compiled: CompiledModule, thrown: unknown): number | undefined {
+  const stack = String(Object(thrown).stack);
+  const at = stack.indexOf(`${compiled.file}:`);
+  const [, line, column] =
+    /^:(\d+)(?::(\d+))?/.exec(at < 0 ? '' : stack.slice(at + compiled.file.length)) ?? [];
+  if (!line) return undefined;
+  if (column && process.sourceMapsEnabled) return Number(line);
+  const entry = new SourceMap(sourceMapOf(compiled)).findEntry(
+    Number(line) - 1,
+    column ? Number(column) - 1 : 1e6,
+  );
+  return 'originalLine' in entry ? entry.originalLine + 1 : undefined;
+}

@@ -1,0 +1,100 @@
+import { dirname, join, relative } from 'node:path';
+import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
+import { type Diagnostic, formatDiagnostic } from '../diagnostic.ts';
+import { realPath } from '../files/find-module.ts';
+import { collectTools, nameOf } from './collect-tools.ts';
+import type { CompiledModule } from './compiled-module.ts';
+import { defaultCacheDir } from './disk-cache.ts';
+import { thrownBy } from './load-failure.ts';
+import { compileGraphs } from './module-graph.ts';
+import { type RunOptions, runModule } from './run-module.ts';
+
+export interface LoadOptions {
+  /** Compiled files are kept in a `doc-code` folder inside it. By default, toolspan's cache folder. */
+  cacheDir?: string | undefined;
+  /** How long a file's top-level code may take. */
+  startTimeoutMs?: number | undefined;
+}
+
+const DEFAULT_START_TIMEOUT_MS = 30_000;
+
+/**
+ * Loads TypeScript and JavaScript files as sources of tools, one for each file, in order. It never rejects
+ * for a bad file: that file's source has `problems`. A source's `refresh()` picks up saved changes.
+ */
+export async function loadToolFiles(
+  files: readonly string[],
+  options: LoadOptions = {},
+): Promise<ToolSource<Tool>[]> {
+  const settings: RunOptions = {
+    cacheDir: options.cacheDir ?? defaultCacheDir(),
+    startTimeoutMs: options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
+  };
+  const paths = files.map(realPath);
+  const graphs = await compileGraphs(paths, settings.cacheDir);
+  return Promise.all(
+    files.map((label, at) => openSource(label, paths[at] as string, graphs[at] ?? [], settings)),
+  );
+}
+
+async function openSource(
+  label: string,
+  file: string,
+  first: CompiledModule[],
+  options: RunOptions,
+): Promise<ToolSource<Tool>> {
+  let graph = first;
+  let refreshing: Promise<void> | undefined;
+  const source = {
+    label,
+    tools: [] as Tool[],
+    problems: [] as Problem[],
+    refresh(): Promise<void> {
+      refreshing ??= reloadIfChanged().finally(() => {
+        refreshing = undefined;
+      });
+      return refreshing;
+    },
+  };
+
+  async function reloadIfChanged(): Promise<void> {
+    const [current = []] = await compileGraphs([file], options.cacheDir);
+    if (current.length === graph.length && current.every((compiled, at) => compiled === graph[at])) return;
+    graph = current;
+    await load();
+  }
+
+  async function load(): Promise<void> {
+    const entry = graph[0] as CompiledModule;
+    try {
+      const { tools, diagnostics } = collectTools(await runModule(entry, options));
+      const all = [
+        ...graph.flatMap((compiled) => (compiled.code === undefined ? [] : compiled.diagnostics)),
+        ...diagnostics,
+      ];
+      const lastGood = ({ severity, tool: name }: Diagnostic) =>
+        severity === 'error' && name && !tools.some((tool) => nameOf(tool) === name)
+          ? source.tools.filter((tool) => nameOf(tool) === name)
+          : [];
+      source.problems = all.map((diagnostic) => problemOf(diagnostic, lastGood(diagnostic).length > 0));
+      source.tools = [...tools, ...new Set(all.flatMap(lastGood))];
+    } catch (error) {
+      source.problems = [problemOf(thrownBy(entry, error).diagnostic, source.tools.length > 0)];
+    }
+  }
+
+  function problemOf(diagnostic: Diagnostic, keepsLastGood: boolean): Problem {
+    const shown =
+      diagnostic.file === file ? label : join(dirname(label), relative(dirname(file), diagnostic.file));
+    const message = formatDiagnostic(diagnostic, shown);
+    return {
+      source: label,
+      message: keepsLastGood
+        ? `${message.replace(/(?<![.?!])$/, '.')} The last good version stays in use.`
+        : message,
+    };
+  }
+
+  await load();
+  return source;
+}

@@ -1,0 +1,183 @@
+// The user's own files run here rather than through Node's loader, which can neither forget a module nor
+// be hooked quickly on Node 20. Packages are still Node's to load.
+import { createRequire, Module } from 'node:module';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isPathSpecifier } from '../files/find-module.ts';
+import { type CompiledModule, HOST, type ModuleHost } from './compiled-module.ts';
+import { failedImport, LoadFailure, sourceMapOf, thrownBy } from './load-failure.ts';
+import { compiledOf, compileGraphs, localFileOf } from './module-graph.ts';
+import { importPackage, requirePackage } from './packages.ts';
+import { finishWithin, OutOfTime, type Steps } from './time-limit.ts';
+
+export interface RunOptions {
+  cacheDir: string;
+  startTimeoutMs: number;
+}
+
+/** One evaluation of one version of a file. All files that import it share it, and so its state. */
+export interface Instance {
+  compiled: CompiledModule;
+  module: { exports: unknown };
+  imported: Set<Instance>;
+  marked: object[];
+  /** The run that is still evaluating it. */
+  run?: Run | undefined;
+}
+
+/** The evaluation of one file that was asked for, with all that it imports. */
+interface Run extends RunOptions {
+  canWait: boolean;
+  waitsFor?: Run | undefined;
+}
+
+type Body = Generator<string, void, unknown> | AsyncGenerator<string, void, unknown>;
+type Wrapped = [start: (...scope: unknown[]) => Body, nativeImport: (specifier: string) => Promise<object>];
+
+const instances = new Map<string, Instance>();
+
+/** Functions and classes that must not load as tools, because their types have errors. */
+export const refused: WeakSet<object> = new WeakSet();
+
+/** Evaluates a compiled file, unless this version of it has run already. Rejects with a {@link LoadFailure}. */
+export async function runModule(compiled: CompiledModule, options: RunOptions): Promise<Instance> {
+  const run: Run = { ...options, canWait: true };
+  try {
+    return await finishWithin(options.startTimeoutMs, instantiate(compiled, run));
+  } catch (error) {
+    const stuck = abandon(run).at(-1)?.compiled ?? compiled;
+    if (!(error instanceof OutOfTime)) throw thrownBy(compiled, error);
+    const message = `did not finish loading within ${options.startTimeoutMs / 1000} s. Move slow work from the top of the file into the tool.`;
+    throw new LoadFailure({ severity: 'error', file: stuck.file, line: 1, message });
+  }
+}
+
+function abandon(run: Run): Instance[] {
+  const unfinished = [...instances.values()].filter((instance) => instance.run === run);
+  for (const { compiled } of unfinished) instances.delete(compiled.file);
+  return unfinished;
+}
+
+function* instantiate(compiled: CompiledModule, run: Run): Steps<Instance> {
+  let known = instances.get(compiled.file);
+  while (known?.run && run.canWait && !leadsTo(known.run, run)) {
+    // Another file's run got here first, and is waiting for something.
+    run.waitsFor = known.run;
+    yield new Promise((resolve) => setTimeout(resolve, 2));
+    run.waitsFor = undefined;
+    known = instances.get(compiled.file);
+  }
+  // One that is still running is part of a cycle, and shows what it has exported so far.
+  if (known && (known.run || isCurrent(known))) return known;
+
+  const [fault] = compiled.diagnostics;
+  if (compiled.code === undefined && fault) throw new LoadFailure(fault);
+  const instance: Instance = { compiled, module: { exports: {} }, imported: new Set(), marked: [], run };
+  instances.delete(compiled.file);
+  instances.set(compiled.file, instance);
+  try {
+    yield* evaluate(instance, run);
+    return instance;
+  } catch (error) {
+    instances.delete(compiled.file);
+    throw thrownBy(compiled, error);
+  } finally {
+    instance.run = undefined;
+  }
+}
+
+function leadsTo(from: Run | undefined, to: Run): boolean {
+  return from !== undefined && (from === to || leadsTo(from.waitsFor, to));
+}
+
+function isCurrent(root: Instance): boolean {
+  const reached = new Set([root]);
+  for (const instance of reached) {
+    const { file } = instance.compiled;
+    if (instance.compiled !== compiledOf(file) || instance !== instances.get(file)) return false;
+    for (const imported of instance.imported) reached.add(imported);
+  }
+  return true;
+}
+
+function* evaluate(instance: Instance, run: Run): Steps<void> {
+  const { compiled, module } = instance;
+  const { file, isAsync } = compiled;
+  const [start, nativeImport] = wrap(compiled);
+
+  function* load(specifier: string, within: Run): Steps<unknown> {
+    try {
+      const local = localFileOf(specifier, compiled);
+      const target = local && compiledOf(local);
+      if (target) {
+        const imported = yield* instantiate(target, within);
+        instance.imported.add(imported);
+        return imported.module.exports;
+      }
+      if (!within.canWait) return requirePackage(specifier, file);
+      const found = importPackage(specifier, file, nativeImport);
+      return (found instanceof Promise ? ((yield found) as { exports: unknown }) : found).exports;
+    } catch (error) {
+      throw failedImport(compiled, specifier, error);
+    }
+  }
+
+  function require(specifier: string): unknown {
+    const step = load(specifier, { ...run, canWait: false }).next();
+    if (step.done) return step.value;
+    throw new Error(`"${specifier}" has a top-level await, so it cannot be required. Import it.`);
+  }
+  require.resolve = (specifier: string) =>
+    localFileOf(specifier, compiled) ?? createRequire(file).resolve(specifier);
+
+  const url = () => pathToFileURL(file).href;
+  const host: ModuleHost = {
+    meta: {
+      get url() {
+        return url();
+      },
+      filename: file,
+      dirname: dirname(file),
+      resolve: (specifier: string) =>
+        isPathSpecifier(specifier)
+          ? new URL(specifier, url()).href
+          : pathToFileURL(require.resolve(specifier)).href,
+    },
+    async import(specifier) {
+      const local = localFileOf(String(specifier), compiled);
+      if (local) await compileGraphs([local], run.cacheDir);
+      const own: Run = { ...run, canWait: true, waitsFor: undefined };
+      // While this module is loading, it waits for what it imports, which may import it in turn.
+      if (instance.run) instance.run.waitsFor = own;
+      try {
+        const exports = Object(await finishWithin(run.startTimeoutMs, load(String(specifier), own)));
+        return exports.__esModule ? exports : { ...exports, default: exports };
+      } finally {
+        abandon(own);
+      }
+    },
+    marked: (tool) => void instance.marked.push(tool),
+    refused: (tool) => void refused.add(tool),
+  };
+
+  const body = start.call(module.exports, module.exports, require, module, file, dirname(file), host);
+  for (let value: unknown; ; ) {
+    const next = body.next(value);
+    const step = (isAsync ? yield next as Promise<unknown> : next) as IteratorResult<string>;
+    if (step.done) return;
+    value = yield* load(step.value, run);
+  }
+}
+
+/** Compiles the code under its file's name, which also gives an `import()` that resolves from that file. */
+function wrap(compiled: CompiledModule): Wrapped {
+  const { file, code, isAsync } = compiled;
+  // The inner function lets the file declare its own `require` or `__dirname`, as ES modules do.
+  const head = `module.exports=[function(exports,require,module,__filename,__dirname,${HOST}){return(${isAsync ? 'async ' : ''}function*(){`;
+  const map = process.sourceMapsEnabled
+    ? `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(sourceMapOf(compiled))).toString('base64')}`
+    : '';
+  const module = new Module(file) as Module & { _compile(code: string, file: string): void };
+  module._compile(`${head}${code}\n}).call(this)},(specifier)=>import(specifier)]${map}`, file);
+  return module.exports;
+}

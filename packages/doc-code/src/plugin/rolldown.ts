@@ -1,0 +1,7 @@
+import { docCode } from './doc-code.ts';
+
+export type { DocCodeOptions } from './doc-code.ts';
+
+const plugin: typeof docCode.rolldown = docCode.rolldown;
+
+export default plugin;
