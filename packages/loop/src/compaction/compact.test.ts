@@ -53,6 +53,18 @@ describe('compaction', () => {
     expect(last[3]).toBe(skill.use());
   });
 
+  it('keeps a pinned prompt through later runs', async () => {
+    const { agent } = worker([reading(300, 'z'.repeat(900))], {});
+    agent.history = [{ role: 'user', content: [{ type: 'text', text: 'Always rhyme.' }], pinned: true }];
+    await agent.run('go');
+    await agent.compact();
+    expect(agent.history.map((message) => textOf(message)).slice(1)).toEqual([
+      'go',
+      'Always rhyme.',
+      'Done.',
+    ]);
+  });
+
   it('compacts when the provider says that the window overflowed', async () => {
     const { agent, kinds } = worker(Array(30).fill(reading(3000, 'z'.repeat(900))), { maxChars: 12_000 });
     expect((await agent.run('go')).text).toBe('Done.');

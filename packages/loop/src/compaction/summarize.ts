@@ -17,7 +17,7 @@ const MIN_TRANSCRIPT_CHARS = 500;
 
 /**
  * The history with its older part summarized. The newest `keptTokens` stay as they are, and so do the
- * last exchange, the user's latest prompt, and pinned results with their calls.
+ * last exchange, the user's latest prompt, and pinned messages.
  */
 export async function summarize(run: Run, keptTokens: number): Promise<readonly Message[]> {
   const { messages } = run.agent.conversation;
@@ -29,7 +29,8 @@ export async function summarize(run: Run, keptTokens: number): Promise<readonly 
   if (!older.some((message) => message.role === 'assistant')) return messages;
 
   const summary = await summaryOf(run, older.map(transcribe).join('\n'));
-  const keptPrompt = prompt && older.includes(prompt) ? [prompt] : [];
+  const keptPrompt =
+    prompt && older.includes(prompt) && !('pinned' in prompt && prompt.pinned) ? [prompt] : [];
   return [userMessage(HEADING + summary), ...keptPrompt, ...pinnedSteps(older), ...messages.slice(cut)];
 }
 
@@ -46,12 +47,13 @@ function startOfRecent({ agent: { conversation, window } }: Run, keptTokens: num
   return Math.max(start, 0);
 }
 
-/** Each distinct pinned result, after a message that holds only its call. */
+/** Each distinct pinned message. A result comes after a message that holds only its call. */
 function pinnedSteps(messages: readonly Message[]): Message[] {
   const steps = new Map<string, Message[]>();
   let reply: Message | undefined;
   for (const message of messages) {
     if (message.role === 'assistant') reply = message;
+    else if (message.role === 'user' && message.pinned) steps.set(textOf(message), [message]);
     if (message.role !== 'tool' || !message.pinned) continue;
     const call = callsOf(reply).find(({ id }) => id === message.callId);
     if (call) steps.set(textOf(message), [{ role: 'assistant', content: [call] }, message]);

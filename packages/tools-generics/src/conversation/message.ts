@@ -44,6 +44,8 @@ export interface Native {
 export interface UserMessage {
   readonly role: 'user';
   readonly content: readonly ContentPart[];
+  /** Compaction keeps this message whole. */
+  readonly pinned?: boolean;
 }
 
 export interface AssistantMessage {

@@ -1,5 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { isRecord, type JsonPath } from '../json/json.ts';
+import { isZod3, zod3ToJsonSchema } from './zod-3.ts';
 
 export type JsonSchema = { [keyword: string]: unknown };
 
@@ -26,9 +27,10 @@ export function isStandardSchema(schema: Schema): schema is StandardSchemaV1 {
 export function toJsonSchema(schema: Schema, side: 'input' | 'output' = 'input'): JsonSchema {
   if (!isStandardSchema(schema)) return schema;
   const standard: StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props> = schema['~standard'];
+  if (!standard.jsonSchema && isZod3(schema)) return zod3ToJsonSchema(schema);
   if (!standard.jsonSchema) {
     throw new Error(
-      `this version of ${standard.vendor} cannot write JSON Schema. Upgrade it (zod needs 4.2), or pass JSON Schema`,
+      `this version of ${standard.vendor} cannot write JSON Schema. Upgrade it (zod 4 needs 4.2), or pass JSON Schema`,
     );
   }
   const libraryOptions = { unrepresentable: 'any' };

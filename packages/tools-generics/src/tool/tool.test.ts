@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import { z as z3 } from 'zod/v3';
 import {
   attachDocCodeToolPrompt,
   DocCodeToolPrompt,
@@ -46,6 +47,33 @@ describe('a tool', () => {
       required: ['city'],
     });
     expect(await tool.execute({ city: 'Oslo' })).toEqual({ city: 'Oslo', days: 1 });
+  });
+
+  it('lists a zod 3 schema, which cannot write its own', async () => {
+    const node = z3.lazy(() => z3.object({ next: node.optional() }));
+    const inputSchema = z3.object({
+      city: z3.string().min(2).describe('Where'),
+      days: z3.number().int().positive().default(1),
+      units: z3
+        .array(z3.enum(['c', 'f']))
+        .nullable()
+        .optional(),
+      node: node.optional(),
+    });
+    const [tool] = new ToolRegistry([
+      wrapMCPTool({ name: 'forecast', inputSchema, handler: (input) => input }),
+    ]).list();
+    expect(tool.inputSchema).toEqual({
+      type: 'object',
+      properties: {
+        city: { type: 'string', minLength: 2, description: 'Where' },
+        days: { type: 'integer', exclusiveMinimum: 0, default: 1 },
+        units: { anyOf: [{ type: 'array', items: { type: 'string', enum: ['c', 'f'] } }, { type: 'null' }] },
+        node: { type: 'object', properties: { next: {} }, required: [] },
+      },
+      required: ['city'],
+    });
+    expect(await tool.execute({ city: 'Oslo', days: '2' })).toEqual({ city: 'Oslo', days: 2 });
   });
 
   it.each([

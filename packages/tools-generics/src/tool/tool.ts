@@ -37,8 +37,6 @@ export function specOf(tool: Tool): ToolSpec {
 }
 
 function findPrompt(tool: Tool): DocCodeToolPrompt | undefined {
-  const attached = (holder: object): DocCodeToolPrompt | undefined =>
-    (holder as Partial<Prompted>).__docCodePrompt;
   const { name, description } = specOf(tool);
   const prompt =
     specOn(tool)?.prompt ??
@@ -49,4 +47,10 @@ function findPrompt(tool: Tool): DocCodeToolPrompt | undefined {
     (description ? { purpose: description } : undefined);
   if (!prompt || 'format' in prompt) return prompt;
   return new DocCodeToolPrompt({ ...prompt, metadata: { ...prompt.metadata, ...(name && { name }) } });
+}
+
+/** A marked function carries a plain stand-in for its prompt, since generated code imports nothing. Its spec is better. */
+function attached(holder: object): DocCodeToolPrompt | undefined {
+  const prompt = (holder as Partial<Prompted>).__docCodePrompt;
+  return typeof prompt?.setPurpose === 'function' ? prompt : undefined;
 }

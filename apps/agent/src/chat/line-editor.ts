@@ -1,0 +1,123 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { createInterface, type Key } from 'node:readline';
+import { untilAborted } from '../interrupts.ts';
+import { note, printToStderr } from '../terminal/output.ts';
+import { isLiveTerminal, paint } from '../terminal/style.ts';
+
+/** Reads the next input. Gives nothing when the user leaves. */
+export type ReadInput = () => Promise<string | undefined>;
+
+const HISTORY_SIZE = 500;
+/** Stands for a line break in the history, whose entries must be one line each. */
+const BREAK = '⏎';
+
+export function pipedLines(signal: AbortSignal): ReadInput {
+  const lines = createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
+  return async () => (await untilAborted(lines.next(), signal)).value;
+}
+
+/** Reads inputs with line editing, history and completion. A paste of several lines is one input. */
+export function lineEditor(historyFile: string, commands: () => string[], signal: AbortSignal): ReadInput {
+  const history = readHistory(historyFile);
+  /** Inputs that were typed ahead, and the line that was being typed. */
+  const entered: string[] = [];
+  let partial = '';
+
+  const complete = (line: string): [string[], string] => [
+    line.startsWith('/') ? commands().filter((name) => name.startsWith(line)) : [],
+    line,
+  ];
+
+  function edit(): Promise<void> {
+    const reader = createInterface({
+      input: process.stdin,
+      output: process.stderr,
+      history: [...history],
+      historySize: HISTORY_SIZE,
+      completer: complete,
+      signal,
+    });
+    let lines: string[] = [];
+    let pasting = false;
+    let warned = false;
+    const prompt = (): void => {
+      reader.setPrompt(paint('cyan', lines.length ? '… ' : '> '));
+      reader.prompt();
+    };
+    const onKey = (_text: string, key: Key | undefined): void => {
+      if (key?.name === 'paste-start' || key?.name === 'paste-end') pasting = key.name === 'paste-start';
+    };
+
+    reader.on('line', (line) => {
+      if (pasting || line.endsWith('\\')) {
+        lines.push(pasting ? line : line.slice(0, -1));
+        return prompt();
+      }
+      entered.push([...lines, line].join('\n').replaceAll(BREAK, '\n'));
+      lines = [];
+      // The rest of what came with this line is read first.
+      queueMicrotask(() => {
+        partial = reader.line;
+        reader.close();
+      });
+    });
+    reader.on('SIGINT', () => {
+      const wasEmpty = !reader.line && !lines.length;
+      if (wasEmpty && warned) return void process.emit('SIGINT', 'SIGINT');
+      warned = wasEmpty;
+      lines = [];
+      reader.write('', { ctrl: true, name: 'e' });
+      reader.write('', { ctrl: true, name: 'u' });
+      if (wasEmpty) note('Press Ctrl-C again, or Ctrl-D, to leave.');
+      prompt();
+    });
+
+    process.stdin.on('keypress', onKey);
+    markPastes(true);
+    printToStderr('\n');
+    prompt();
+    reader.write(partial);
+    return new Promise((resolve) => {
+      reader.once('close', () => {
+        process.stdin.off('keypress', onKey);
+        markPastes(false);
+        resolve();
+      });
+    });
+  }
+
+  return async () => {
+    if (!entered.length) await edit();
+    const input = entered.shift();
+    if (input === undefined) printToStderr('\n');
+    else if (input.trim()) remember(historyFile, history, input.replaceAll('\n', BREAK));
+    return input;
+  };
+}
+
+/** Has the terminal mark where a paste starts and ends. */
+function markPastes(on: boolean): void {
+  if (isLiveTerminal()) printToStderr(on ? '\x1b[?2004h' : '\x1b[?2004l');
+}
+
+function readHistory(file: string): string[] {
+  try {
+    return readFileSync(file, 'utf8').split('\n').filter(Boolean).reverse();
+  } catch {
+    return [];
+  }
+}
+
+function remember(file: string, history: string[], entry: string): void {
+  if (history[0] === entry) return;
+  history.unshift(entry);
+  try {
+    // Read again, since another chat may have added to it.
+    const kept = [entry, ...readHistory(file)].slice(0, HISTORY_SIZE).reverse();
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, `${kept.join('\n')}\n`, { mode: 0o600 });
+  } catch {
+    // The chat works without a lasting history.
+  }
+}

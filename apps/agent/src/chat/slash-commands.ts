@@ -1,0 +1,127 @@
+import { nearNames } from '@toolspan/tools-generics/internal';
+import { conversationLine, listing } from '../terminal/listings.ts';
+import { note, print } from '../terminal/output.ts';
+import { plain } from '../terminal/plain-text.ts';
+import { formatCount } from '../terminal/style.ts';
+import { conversationStore, openConversation } from '../wiring/open-conversation.ts';
+import { openModel } from '../wiring/open-model.ts';
+import type { ChatState } from './chat-state.ts';
+import { loadCopy, saveCopy } from './saved-copies.ts';
+
+interface SlashCommand {
+  argument?: string;
+  help: string;
+  run(state: ChatState, argument: string, signal: AbortSignal): void | Promise<void>;
+}
+
+const RECENT_CONVERSATIONS = 10;
+
+const COMMANDS = new Map<string, SlashCommand>(
+  Object.entries({
+    help: { help: 'show this help', run: showHelp },
+    tools: {
+      help: 'list the tools',
+      run: ({ workspace }) => print(listing('Tools', workspace.registry.list())),
+    },
+    skills: { help: 'list the skills; start one with /NAME [ARGUMENTS]', run: showSkills },
+    model: { argument: '[MODEL]', help: 'show the model, or go on with another', run: switchModel },
+    reset: { help: 'start a new conversation', run: reset },
+    stats: { help: 'show the tokens and calls so far', run: showStats },
+    save: { argument: '[FILE]', help: 'write a copy of the conversation', run: save },
+    load: { argument: '[ID|FILE]', help: 'go on with another conversation, or list them', run: load },
+    compact: { help: 'summarize the history to make room', run: compact },
+    exit: { help: 'leave; so does Ctrl-D', run: leave },
+  } satisfies Record<string, SlashCommand>),
+);
+
+export function commandNames({ workspace }: ChatState): string[] {
+  return [...COMMANDS.keys(), ...(workspace.skills?.skills ?? []).map((skill) => skill.name)].map(
+    (name) => `/${name}`,
+  );
+}
+
+export async function runSlashCommand(
+  state: ChatState,
+  name: string,
+  argument: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { registry, skills, problems, showProblem } = state.workspace;
+  await registry.refresh();
+  problems().forEach(showProblem);
+
+  const command = COMMANDS.get(name === 'quit' ? 'exit' : name);
+  if (command) return command.run(state, argument, signal);
+  const skillName = name.replace(/^skill:/, '');
+  if (skills?.skills.some((skill) => skill.name === skillName))
+    return state.startSkill(skillName, argument, signal);
+  const [near] = nearNames(`/${name}`, commandNames(state));
+  throw new Error(`There is no command or skill /${name}. ${near ? `Did you mean ${near}?` : 'See /help.'}`);
+}
+
+function showHelp(): void {
+  for (const [name, { argument = '', help }] of COMMANDS)
+    print(`  ${`/${name} ${argument}`.padEnd(18)}${help}\n`);
+  print(
+    '\n  Ctrl-C stops the step under way. End a line with \\ to go on in the next. Tab completes a command.\n',
+  );
+}
+
+function showSkills({ workspace }: ChatState): void {
+  const skills = workspace.skills?.skills ?? [];
+  if (skills.length) print(listing('Skills', skills));
+  else note('There are no skills. Put one under .agents/skills, or name a folder with --skills.');
+}
+
+async function switchModel(state: ChatState, name: string, signal: AbortSignal): Promise<void> {
+  if (name) await state.switchTo({ model: await openModel(state.workspace, name, signal) });
+  print(`Model: ${plain(state.model.id)}\n`);
+}
+
+async function reset(state: ChatState): Promise<void> {
+  await state.switchTo({ conversation: openConversation(undefined) });
+  note('Started a new conversation.');
+}
+
+function showStats({ totals, model, conversation }: ChatState): void {
+  const [input, cached, output] = [totals.inputTokens, totals.cachedInputTokens, totals.outputTokens].map(
+    formatCount,
+  );
+  const lines = [
+    `Model: ${model.id}`,
+    `Conversation: ${conversation.id}, ${conversation.messages.length} messages`,
+    `Runs: ${totals.runs}`,
+    `Calls: ${totals.calls}, ${totals.failedCalls} failed`,
+    `Tokens: ${input} in (${cached} cached), ${output} out`,
+  ];
+  print(`${plain(lines.join('\n'))}\n`);
+}
+
+function save({ conversation }: ChatState, name: string): void {
+  const file = saveCopy(conversation, name || conversation.id);
+  note(`Saved to ${file}. Open it with /load ${file}`);
+}
+
+async function load(state: ChatState, name: string): Promise<void> {
+  if (!name) {
+    let shown = 0;
+    for (const summary of conversationStore().list()) {
+      print(conversationLine(summary));
+      if (++shown === RECENT_CONVERSATIONS) break;
+    }
+    return note(shown ? 'Go on with one: /load ID' : 'No conversations yet.');
+  }
+  const conversation =
+    loadCopy(name) ?? (name === state.conversation.id ? state.conversation : openConversation(name));
+  await state.switchTo({ conversation });
+  note(`Loaded ${conversation.messages.length} messages.`);
+}
+
+async function compact({ agent, view }: ChatState, _argument: string, signal: AbortSignal): Promise<void> {
+  const shorter = await view.during('Summarizing', () => agent.compact({ signal, onEvent: view.onEvent }));
+  if (!shorter) note('The history is as short as a summary would be.');
+}
+
+function leave(state: ChatState): void {
+  state.ended = true;
+}

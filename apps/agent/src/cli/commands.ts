@@ -1,0 +1,67 @@
+import type { Interrupts } from '../interrupts.ts';
+import type { Flags } from './flags.ts';
+
+/** What a command is run with. */
+export interface Invocation {
+  /** The words after the command's name. */
+  args: string[];
+  flags: Flags;
+  signal: AbortSignal;
+  interrupts: Interrupts;
+}
+
+export interface Command {
+  name: string;
+  /** Its words, as the help shows them. */
+  usage: string;
+  summary: string;
+  /** How many words it takes, at least and at most. */
+  args: [least: number, most: number];
+  /** What `--json` prints beside `error` if the command fails before it has a result. */
+  emptyJson?: object;
+  /** It keeps the tools' own output off stdout by itself. */
+  guardsStdout?: boolean;
+  /** Each command is loaded on demand, so that none pays for another. `run` resolves to the exit code. */
+  load(): Promise<{ run(invocation: Invocation): Promise<number> }>;
+}
+
+export const COMMANDS = {
+  run: {
+    name: 'run',
+    usage: '[PROMPT]',
+    summary: 'do one run; with no prompt, chat',
+    args: [0, Infinity],
+    emptyJson: {
+      text: '',
+      usedTools: [],
+      stopReason: 'error',
+      usage: { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 },
+      conversation: null,
+      problems: [],
+    },
+    load: () => import('../commands/run.ts'),
+  },
+  list: {
+    name: 'list',
+    usage: 'list',
+    summary: 'list the tools and skills',
+    args: [0, 0],
+    emptyJson: { tools: [], skills: [], problems: [] },
+    load: () => import('../commands/list.ts'),
+  },
+  call: {
+    name: 'call',
+    usage: 'call NAME [JSON]',
+    summary: 'call one tool and print its record; - reads the JSON from stdin',
+    args: [1, 2],
+    load: () => import('../commands/call.ts'),
+  },
+  conversations: {
+    name: 'conversations',
+    usage: 'conversations',
+    summary: 'list the stored conversations',
+    args: [0, 0],
+    emptyJson: { conversations: [] },
+    load: () => import('../commands/conversations.ts'),
+  },
+} satisfies Record<string, Command>;

@@ -1,0 +1,46 @@
+import { callTool, createApprover, type UsedTool } from '@toolspan/tools-generics';
+import { DEFAULT_CALL_LIMITS, messageOf } from '@toolspan/tools-generics/internal';
+import type { Invocation } from '../cli/commands.ts';
+import { UsageError } from '../cli/usage-error.ts';
+import { printJson } from '../terminal/output.ts';
+import { readStdin } from '../terminal/read-input.ts';
+import { RunView } from '../terminal/run-view.ts';
+import { callHandles } from '../wiring/call-handle.ts';
+import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
+
+export function run(invocation: Invocation): Promise<number> {
+  return withWorkspace(invocation, {}, async (workspace) => {
+    const record = await makeCall(workspace);
+    printJson(record);
+    return record.error ? 1 : 0;
+  });
+}
+
+async function makeCall(workspace: Workspace): Promise<UsedTool> {
+  const { args, flags, registry, callOptions, policy, signal } = workspace;
+  const [name = '', json = ''] = args;
+  const maxBytes = callOptions.limits?.maxInputBytes ?? DEFAULT_CALL_LIMITS.maxInputBytes;
+  const text = json === '-' ? await readStdin(maxBytes, signal) : json;
+  if (text === undefined) {
+    const message = `The input is larger than the limit of ${maxBytes / 2 ** 20} MiB. Pass less data at a time.`;
+    return { tool: name, input: null, error: { code: 'invalid_input', message }, durationMs: 0, repairs: [] };
+  }
+
+  const request = { name, input: parseInput(text, name) };
+  const view = await RunView.open({ answer: false, debug: flags.debug, onProblem: workspace.showProblem });
+  const approve = createApprover({ ...policy, approvedBy: 'user' });
+  const agent = (await callHandles(workspace))();
+  return view.during(name, () =>
+    callTool(request, { ...callOptions, registry, approve, agent, signal, onEvent: view.onEvent }),
+  );
+}
+
+function parseInput(text: string, name: string): unknown {
+  try {
+    return text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    throw new UsageError(
+      `The input is not JSON: ${messageOf(error)}\nQuote it for your shell: toolspan call ${name} '{"key": "value"}'`,
+    );
+  }
+}

@@ -1,0 +1,84 @@
+import { createAgent } from '@toolspan/loop';
+import type { StoredConversation } from '@toolspan/loop/store';
+import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
+import type { Invocation } from '../cli/commands.ts';
+import { UsageError } from '../cli/usage-error.ts';
+import { note, printJson, report } from '../terminal/output.ts';
+import { readStdin } from '../terminal/read-input.ts';
+import { RunView } from '../terminal/run-view.ts';
+import { conversationOptions, systemPrompt } from '../wiring/agent-options.ts';
+import { openConversation } from '../wiring/open-conversation.ts';
+import { openModel } from '../wiring/open-model.ts';
+import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { flags, args } = invocation;
+  const typed = [flags.prompt, ...args].filter(Boolean).join(' ');
+  const isChat = flags.interactive || (!typed && process.stdin.isTTY);
+  if (isChat && flags.json) throw new UsageError('--json needs a prompt, and does not go with a chat.');
+  const prompt = isChat ? typed : await withPipedInput(typed, invocation.signal);
+  if (!isChat && !prompt && flags.resume === undefined) {
+    throw new UsageError(
+      'There is no prompt. Give one (toolspan "What is in this folder?"), pipe one in, or chat with -i.',
+    );
+  }
+
+  const conversation = openConversation(flags.resume);
+  try {
+    return await withWorkspace(invocation, {}, async (workspace) => {
+      // A mistake in --persona shows before any model is downloaded.
+      systemPrompt(workspace);
+      if (isChat) return (await import('../chat/chat.ts')).chat(workspace, conversation, prompt);
+      return runOnce(workspace, conversation, prompt);
+    });
+  } finally {
+    conversation.close();
+  }
+}
+
+async function withPipedInput(prompt: string, signal: AbortSignal): Promise<string> {
+  const { maxInputBytes } = DEFAULT_CALL_LIMITS;
+  const piped = process.stdin.isTTY ? '' : await readStdin(maxInputBytes, signal);
+  if (piped === undefined) {
+    throw new UsageError(
+      `The piped input is larger than ${maxInputBytes / 2 ** 20} MiB. Save it to a file, and name that in the prompt.`,
+    );
+  }
+  return [prompt, piped.trimEnd()].filter((text) => text.trim()).join('\n\n');
+}
+
+async function runOnce(
+  workspace: Workspace,
+  conversation: StoredConversation,
+  prompt: string,
+): Promise<number> {
+  const { flags, signal } = workspace;
+  const last = conversation.messages.at(-1);
+  const isUnfinished =
+    last && (last.role !== 'assistant' || last.content.some((part) => part.type === 'call'));
+  if (!prompt && !isUnfinished)
+    throw new UsageError('That conversation waits for a prompt. Give one with -p, or chat with -i.');
+
+  const model = await openModel(workspace);
+  const view = await RunView.open({
+    answer: !flags.json,
+    debug: flags.debug,
+    onProblem: workspace.showProblem,
+  });
+  const agent = createAgent(conversationOptions(workspace, model, conversation));
+  const result = await view.during('Starting', () => agent.run(prompt, { signal, onEvent: view.onEvent }));
+
+  if (result.error) report(result.error.message);
+  if (result.stopReason === 'max_steps')
+    note(`Raise --max-steps, or go on with: toolspan --resume ${conversation.id}`);
+  if (flags.json) {
+    const problems = [
+      ...new Map(
+        [...workspace.problems(), ...result.problems].map((problem) => [JSON.stringify(problem), problem]),
+      ).values(),
+    ];
+    printJson({ ...result, conversation: conversation.id, problems });
+  }
+  await model.close?.();
+  return result.error ? 1 : 0;
+}

@@ -1,0 +1,53 @@
+import type { ApprovalAnswer, ApprovalRequest } from '@toolspan/tools-generics';
+import { paintDiff } from './diff.ts';
+import { printToStderr } from './output.ts';
+import { oneLine, revealed } from './plain-text.ts';
+import { dialogue } from './questions.ts';
+import { paint } from './style.ts';
+
+/** Of a longer preview, the rest is shown on request. A command is always shown whole. */
+const PREVIEW_LINES = 60;
+
+/** Shows what a call would do, and takes once, always, or no with a reason. */
+export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | undefined> {
+  return dialogue(async (ask) => {
+    if (request.signal?.aborted) return undefined;
+    const { tool, review } = request;
+    const lines = previewLines(request);
+    const rest = review.preview?.kind === 'command' ? [] : lines.splice(PREVIEW_LINES);
+    const why = review.reason ? `: ${revealed(review.reason)}` : '';
+    printToStderr(
+      `\n${paint('bold', `${revealed(tool.name)} needs your approval`)}${why}\n${indented(lines)}`,
+    );
+    if (rest.length) printToStderr(paint('dim', `  … and ${rest.length} more lines; m shows them\n`));
+
+    const scope = review.subjects?.length ? oneLine(review.subjects.join(', '), 40) : oneLine(tool.name, 40);
+    for (;;) {
+      const line = await ask(`Allow? [y] once, [a] always for ${scope}, [n] no: `);
+      if (line === undefined) return { answer: 'no' };
+      const [, word = '', reason] = /^(\w*)[\s,:]*(.*)$/.exec(line.trim()) ?? [];
+      if (/^(y|yes|o|once)$/i.test(word) && !reason) return { answer: 'once' };
+      if (/^(a|always)$/i.test(word) && !reason) return { answer: 'always' };
+      if (/^(n|no)$/i.test(word)) {
+        return {
+          answer: 'no',
+          reason: reason || (await ask('Tell the model why, or press Enter: '))?.trim(),
+        };
+      }
+      if (/^(m|more)$/i.test(word)) printToStderr(indented(rest));
+    }
+  }, request.signal);
+}
+
+function previewLines({ review: { preview }, input }: ApprovalRequest): string[] {
+  if (preview?.kind === 'diff')
+    return paintDiff(revealed(preview.text.replaceAll('\r\n', '\n')).trimEnd()).split('\n');
+  const lines = revealed(preview?.text ?? JSON.stringify(input, null, 2)).split('\n');
+  return preview?.kind === 'command'
+    ? lines.map((line, at) => paint('cyan', `${at ? ' ' : '$'} ${line}`))
+    : lines;
+}
+
+function indented(lines: string[]): string {
+  return lines.map((line) => `  ${line}\n`).join('');
+}

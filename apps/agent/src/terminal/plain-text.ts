@@ -1,0 +1,37 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: finding control characters is this file's job.
+
+const SEQUENCE =
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)|\x1b[ -/]*[0-~]/g;
+const UNFINISHED_SEQUENCE = /\x1b(?:\[[0-?]{0,64}[ -/]?|[\]PX^_][^\x07\x1b\x9c\n]{0,2048}\x1b?)?$/;
+/** Control characters but tab and newline, and the marks that reorder text. */
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text from a model, a tool or a file, without anything that a terminal would act on. */
+export function plain(text: string): string {
+  return text.replace(SEQUENCE, '').replace(CONTROL, '');
+}
+
+/** The same, but with each such character spelled out: what a user approves must hide nothing. */
+export function revealed(text: string): string {
+  return text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Like {@link plain} for text that comes in pieces, where a sequence may be split between two. */
+export function plainStream(): (piece: string) => string {
+  let held = '';
+  return (piece) => {
+    const text = held + piece;
+    held = UNFINISHED_SEQUENCE.exec(text)?.[0] ?? '';
+    return plain(text.slice(0, text.length - held.length));
+  };
+}
+
+/** Plain text on one line of at most `width` characters. */
+export function oneLine(text: string, width: number): string {
+  const characters = [
+    ...plain(text.slice(0, width * 8))
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}

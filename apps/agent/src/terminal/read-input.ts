@@ -1,0 +1,38 @@
+import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { UsageError } from '../cli/usage-error.ts';
+import { untilAborted } from '../interrupts.ts';
+import { note } from './output.ts';
+
+const PATIENCE_MS = 3000;
+
+/** All of stdin, as text. Gives nothing, as soon as it is clear, if there is more than `maxBytes`. */
+export async function readStdin(maxBytes: number, signal: AbortSignal): Promise<string | undefined> {
+  const notice =
+    'Waiting for standard input to end. If there is none to give, add </dev/null to the command.';
+  const timer = setTimeout(note, PATIENCE_MS, notice);
+  const read = async (): Promise<string | undefined> => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+      clearTimeout(timer);
+      size += chunk.length;
+      if (size > maxBytes) return undefined;
+      chunks.push(chunk);
+    }
+    return decodeText(Buffer.concat(chunks));
+  };
+  return untilAborted(read(), signal).finally(() => clearTimeout(timer));
+}
+
+/** The text of a file that a flag names. */
+export function readNamedFile(flag: string, file: string, maxBytes: number): string {
+  const { readFileSync, statSync } = process.getBuiltinModule('node:fs');
+  try {
+    if (statSync(file).size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
+    return decodeText(readFileSync(file));
+  } catch (error) {
+    const cause =
+      (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    throw new UsageError(`${flag} ${file}: ${cause}.`);
+  }
+}

@@ -1,0 +1,124 @@
+import type { AgentEvent } from '@toolspan/loop';
+import type { Problem, Progress, ToolRequest, UsedTool } from '@toolspan/tools-generics';
+import { type AnswerView, answerView } from './answer-view.ts';
+import { type LiveArea, liveArea } from './live-area.ts';
+import { note, printToStderr, warn } from './output.ts';
+import { oneLine, plain } from './plain-text.ts';
+import { formatCount, formatDuration, paint } from './style.ts';
+
+export interface ViewOptions {
+  /** Whether the model's text goes to stdout. */
+  answer: boolean;
+  debug?: boolean | undefined;
+  onProblem(problem: Problem): void;
+}
+
+/** Shows runs as they happen: the answer on stdout, and a line for each call on stderr. */
+export class RunView {
+  readonly #options: ViewOptions;
+  readonly #answer: AnswerView | undefined;
+  readonly #live: LiveArea | undefined;
+  /** What each call under way is doing. */
+  readonly #running = new Map<ToolRequest, string>();
+  #activity = '';
+  #progressShownAt = 0;
+
+  static async open(options: ViewOptions): Promise<RunView> {
+    return new RunView(options, await liveArea(), options.answer ? await answerView() : undefined);
+  }
+
+  private constructor(options: ViewOptions, live: LiveArea | undefined, answer: AnswerView | undefined) {
+    this.#options = options;
+    this.#live = live;
+    this.#answer = answer;
+  }
+
+  /** Shows a spinner for as long as `work` takes. */
+  async during<T>(activity: string, work: () => Promise<T>): Promise<T> {
+    this.#activity = activity;
+    this.#live?.show((spinner) => this.#answer?.growing() ?? `${spinner} ${paint('dim', this.#status())}`);
+    try {
+      return await work();
+    } finally {
+      this.#answer?.end();
+      this.#live?.hide();
+    }
+  }
+
+  readonly onEvent = (event: AgentEvent): void => this.#show(event, '');
+
+  #show(event: AgentEvent, indent: string): void {
+    switch (event.type) {
+      case 'nested':
+        this.#show(event.event, `${indent}  `);
+break;
+      case 'step_start':
+        this.#activity = 'Thinking';
+        break;
+      case 'text_delta':
+        if (!indent) this.#answer?.push(event.text);
+        break;
+      case 'reasoning_delta':
+        if (this.#options.debug) printToStderr(paint('dim', plain(event.text)));
+        break;
+      case 'call_delta':
+        this.#answer?.end();
+        this.#activity = `Writing a call to ${event.name}`;
+        break;
+      case 'reply':
+        this.#answer?.end();
+break;
+      case 'retry':
+        this.#answer?.end();
+        warn(`${event.message} Trying again in ${formatDuration(event.delayMs)}.`);
+break;
+      case 'call_start':
+        this.#running.set(event.request, event.request.name);
+        break;
+      case 'call_progress':
+        this.#progress(event.request, event.progress, indent);
+break;
+      case 'call_log':
+        note(event.text.trimEnd().replace(/^/gm, `${indent}  `));
+break;
+      case 'call_end':
+        this.#running.delete(event.request);
+        printToStderr(`${indent}${callLine(event.record)}\n`);
+break;
+      case 'problem':
+        this.#options.onProblem(event.problem);
+break;
+      case 'compaction': {
+        const what = event.kind === 'faded' ? 'Shortened old results' : 'Summarized the history';
+        note(
+          `${indent}${what}: about ${formatCount(event.tokensBefore)} → ${formatCount(event.tokensAfter)} tokens.`,
+        );
+break;
+      }
+    }
+  }
+
+  #progress(request: ToolRequest, { message, progress, total }: Progress, indent: string): void {
+    const count = progress === undefined ? '' : total === undefined ? progress : `${progress}/${total}`;
+    const text = `${request.name}: ${[count, message].filter((part) => part !== undefined && part !== '').join(' ')}`;
+    this.#running.set(request, text);
+    // Without a terminal each update is a line that stays, so a flood is thinned.
+    if (this.#live || Date.now() - this.#progressShownAt < 100) return;
+    this.#progressShownAt = Date.now();
+    note(`${indent}  ${oneLine(text, 200)}`);
+  }
+
+  #status(): string {
+    return oneLine(
+      [...this.#running.values()].join(', ') || this.#activity,
+      (process.stderr.columns || 80) - 3,
+    );
+  }
+}
+
+function callLine({ tool, input, error, durationMs }: UsedTool): string {
+  const call = `${paint('bold', oneLine(tool, 64))} ${paint('dim', oneLine(JSON.stringify(input), 80))}`;
+  const duration = paint('dim', `(${formatDuration(durationMs)})`);
+  if (!error) return `${paint('green', '✓')} ${call} ${duration}`;
+  return `${paint('red', '✗')} ${call} ${duration} ${paint('red', `${error.code}: ${oneLine(error.message, 400)}`)}`;
+}

@@ -1,0 +1,43 @@
+import { UsageError } from '../cli/usage-error.ts';
+
+export type ModelName =
+  | { provider: 'openai' | 'openai-chat' | 'anthropic'; id: string }
+  /** `named` is false when the embedded model is only the last resort. */
+  | { provider: 'local'; id: string | undefined; named: boolean };
+
+const DEFAULT_IDS = { openai: 'gpt-5.4', anthropic: 'claude-sonnet-5-6' };
+
+/** Works out the provider and model from what the user named, if anything, and from the environment. */
+export function resolveModelName(named: string | undefined, env: NodeJS.ProcessEnv): ModelName {
+  if (!named) return defaultModel(env);
+  const [, provider, id] = /^(openai-chat|openai|anthropic|local)(?::(.*))?$/s.exec(named) ?? [];
+  if (provider === 'local') return { provider, id: id || undefined, named: true };
+  if (provider === 'openai' || provider === 'openai-chat' || provider === 'anthropic') {
+    if (!id) throw new UsageError(`"${named}" names no model. Write it as ${provider}:ID.`);
+    return { provider, id };
+  }
+
+  if (env.OPENAI_BASE_URL) return { provider: 'openai-chat', id: named };
+  if (env.OPENAI_API_KEY && !env.ANTHROPIC_API_KEY) return { provider: 'openai', id: named };
+  if (env.ANTHROPIC_API_KEY && !env.OPENAI_API_KEY) return { provider: 'anthropic', id: named };
+  throw new UsageError(
+    `It is unclear who serves "${named}": ${env.OPENAI_API_KEY ? 'both keys are' : 'no key is'} set.\n` +
+      `Choose with -m openai:${named} or -m anthropic:${named}, or set OPENAI_BASE_URL for a Chat Completions server.`,
+  );
+}
+
+function defaultModel(env: NodeJS.ProcessEnv): ModelName {
+  const { OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_DEFAULT_MODEL, ANTHROPIC_API_KEY } = env;
+  const provider = OPENAI_BASE_URL ? 'openai-chat' : 'openai';
+  if (OPENAI_DEFAULT_MODEL && (OPENAI_API_KEY || OPENAI_BASE_URL || !ANTHROPIC_API_KEY)) {
+    return { provider, id: OPENAI_DEFAULT_MODEL };
+  }
+  if (OPENAI_API_KEY) return { provider, id: DEFAULT_IDS.openai };
+  if (ANTHROPIC_API_KEY) return { provider: 'anthropic', id: DEFAULT_IDS.anthropic };
+  if (OPENAI_BASE_URL) {
+    throw new UsageError(
+      'OPENAI_BASE_URL is set, but no model is named. Name one of its models with -m ID, or use -m local.',
+    );
+  }
+  return { provider: 'local', id: undefined, named: false };
+}

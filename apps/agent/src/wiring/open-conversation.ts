@@ -1,0 +1,25 @@
+import { ConversationStore, type StoredConversation } from '@toolspan/loop/store';
+import { statePaths } from '@toolspan/project/paths';
+import { UsageError } from '../cli/usage-error.ts';
+import { warn } from '../terminal/output.ts';
+
+export function conversationStore(): ConversationStore {
+  return new ConversationStore(statePaths().conversations, { onWarning: warn });
+}
+
+/** A new conversation, or the one to resume. An empty id stands for the last one in this folder. */
+export function openConversation(id: string | undefined): StoredConversation {
+  const store = conversationStore();
+  if (id === undefined) return store.create();
+  const file = id ? store.find(id) : lastHere(store);
+  if (file) return store.open(file);
+  const missing = id
+    ? `No single conversation has the id "${id}"`
+    : 'This folder has no conversation to resume';
+  throw new UsageError(`${missing}. See them with: toolspan conversations`);
+}
+
+function lastHere(store: ConversationStore): string | undefined {
+  for (const { cwd, file } of store.list()) if (cwd === process.cwd()) return file;
+  return undefined;
+}

@@ -1,0 +1,74 @@
+import type { Model } from '@toolspan/provider';
+import { note } from '../terminal/output.ts';
+import { plain } from '../terminal/plain-text.ts';
+import { progressBar } from '../terminal/progress-bar.ts';
+import { canAsk, confirm } from '../terminal/questions.ts';
+import { formatBytes } from '../terminal/style.ts';
+import { type ModelName, resolveModelName } from './model-name.ts';
+import type { Workspace } from './workspace.ts';
+
+const PHASES = { download: 'Downloading', convert: 'Converting' };
+
+/** Opens a model. Only its own provider's code is loaded. */
+export async function openModel(
+  workspace: Workspace,
+  named: string | undefined = workspace.modelName,
+  signal: AbortSignal = workspace.signal,
+): Promise<Model> {
+  const name = resolveModelName(named, process.env);
+  const { flags, settings } = workspace;
+  const options = { strict: flags.strict, contextWindow: flags['context-window'] ?? settings.contextWindow };
+  switch (name.provider) {
+    case 'openai':
+      return (await import('@toolspan/provider-openai')).openai(name.id, options);
+    case 'openai-chat':
+      return (await import('@toolspan/provider-openai')).openaiChat(name.id, options);
+    case 'anthropic':
+      return (await import('@toolspan/provider-anthropic')).anthropic(name.id, options);
+    case 'local':
+      return openLocal(workspace, name, options.contextWindow, signal);
+  }
+}
+
+/** A model that is opened at its first request, for commands in which most calls never need one. */
+export function lazyModel(workspace: Workspace): Model {
+  let model: Promise<Model> | undefined;
+  return {
+    id: workspace.modelName ?? 'default',
+    async *stream(request) {
+      model ??= openModel(workspace);
+      yield* (await model).stream(request);
+    },
+  };
+}
+
+async function openLocal(
+  { flags, paths, interactive }: Workspace,
+  { id, named }: ModelName & { provider: 'local' },
+  contextWindow: number | undefined,
+  signal: AbortSignal,
+): Promise<Model> {
+  const [{ local }, bar] = await Promise.all([import('@toolspan/provider-local'), progressBar()]);
+  try {
+    return await local(id, {
+      modelsDir: paths.models,
+      contextWindow,
+      signal,
+      onNotice: note,
+      confirmDownload({ name, bytes }) {
+        const download = `the embedded model ${name} (${formatBytes(bytes)}) to ${paths.models}`;
+        if (named || flags.yes) note(`Downloading ${download}. It is safe to interrupt.`);
+        else if (interactive && canAsk())
+          return confirm(plain(`No key or model is set. Download ${download}?`), signal);
+        else note(`No key or model is set. To download ${download}, add -m local or --yes.`);
+        return named || flags.yes === true;
+      },
+      onProgress({ phase, name, done, total }) {
+        if (phase !== 'load')
+          bar.update(`${PHASES[phase]} ${name}`, done / total, `of ${formatBytes(total)}`);
+      },
+    });
+  } finally {
+    bar.end();
+  }
+}

@@ -1,0 +1,143 @@
+import { openProject, type Settings, statePaths } from '@toolspan/project';
+import {
+  type ApprovalPolicy,
+  type CallOptions,
+  createApprover,
+  type Problem,
+  ToolRegistry,
+  type ToolSource,
+} from '@toolspan/tools-generics';
+import { parseRule } from '@toolspan/tools-generics/internal';
+import type { Invocation } from '../cli/commands.ts';
+import { asUsage } from '../cli/usage-error.ts';
+import { untilAborted } from '../interrupts.ts';
+import { note, warn } from '../terminal/output.ts';
+import { canAsk } from '../terminal/questions.ts';
+import { approvalPolicy } from './approval-policy.ts';
+import { projectQuestions } from './project-questions.ts';
+
+type Project = Awaited<ReturnType<typeof openProject>>;
+
+/** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
+export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
+  registry: ToolRegistry;
+  settings: Settings;
+  paths: ReturnType<typeof statePaths>;
+  /** The model that the user named, by flag, environment or settings. */
+  modelName: string | undefined;
+  policy: ApprovalPolicy;
+  /** The approver, the way to ask the user, and the limits, for every call. */
+  callOptions: CallOptions;
+  /** Whether questions may be put to the user, if there is a terminal. */
+  interactive: boolean;
+  /** Everything that is wrong with the sources now. */
+  problems(): Problem[];
+  /** Warns of a problem, unless that was done already. */
+  showProblem(problem: Problem): void;
+}
+
+export interface WorkspaceOptions {
+  /** `named`: no built-in unless a flag names it. */
+  builtins?: 'default' | 'named';
+  /** `false` for a command that must never ask on the terminal. */
+  interactive?: boolean;
+  /** `false` for a command that reports problems as its result. */
+  warnings?: boolean;
+}
+
+/** Opens the sources, hands them to `work`, and stops them when it ends. */
+export async function withWorkspace<T>(
+  invocation: Invocation,
+  options: WorkspaceOptions,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const registry = new ToolRegistry();
+  try {
+    return await work(await openWorkspace(invocation, options, registry));
+  } finally {
+    await registry.close();
+  }
+}
+
+async function openWorkspace(
+  invocation: Invocation,
+  { builtins = 'default', interactive = true, warnings = true }: WorkspaceOptions,
+  registry: ToolRegistry,
+): Promise<Workspace> {
+  const { flags, signal } = invocation;
+  for (const rule of [flags.allow, flags.ask, flags.deny].flatMap((rules) => rules ?? []))
+    asUsage(() => parseRule(rule));
+  const paths = statePaths();
+  const opening = openProject({
+    tools: flags.tools,
+    pytools: flags.pytool,
+    skills: flags.skills,
+    mcp: flags.mcp,
+    mcpConfigs: flags['mcp-config'],
+    mcpDeny: flags['mcp-deny'],
+    only: flags.only,
+    trust: flags.trust,
+    onLog: (text, source) => flags.debug && note(`${source}: ${text.trimEnd()}`),
+    ...(interactive && canAsk() && projectQuestions(signal)),
+  });
+  const project = await untilAborted(opening, signal);
+  for (const source of project.sources) registry.addSource(source);
+  if (flags.tool || flags.toolbox || (builtins === 'default' && !flags.only)) {
+    registry.addSource(await openToolbox(invocation, project, paths.results));
+  }
+
+  const { settings, skills, instructions } = project;
+  const policy = approvalPolicy(flags, settings, interactive);
+  const shown = new Set<string>();
+  const workspace: Workspace = {
+    ...invocation,
+    registry,
+    settings,
+    skills,
+    instructions,
+    paths,
+    modelName: flags.model || process.env.TOOLSPAN_MODEL || settings.model,
+    policy,
+    interactive,
+    callOptions: callOptions(invocation, settings, policy),
+    problems: () => [...project.problems, ...registry.problems],
+    showProblem({ source, message }) {
+      const text = message.startsWith(source) ? message : `${source}: ${message}`;
+      if (!shown.has(text)) warn(text);
+      shown.add(text);
+    },
+  };
+  for (const notice of project.notices) note(notice);
+  if (warnings) workspace.problems().forEach(workspace.showProblem);
+  return workspace;
+}
+
+async function openToolbox({ flags }: Invocation, project: Project, results: string): Promise<ToolSource> {
+  const { toolbox } = await import('@toolspan/toolbox');
+  return asUsage(() =>
+    toolbox({
+      names: flags.tool,
+      select: flags.toolbox,
+      allowDirs: [...(flags['allow-dir'] ?? []), ...(project.settings.allowDirs ?? [])],
+      readableDirs: [results],
+      protectedPaths: project.protectedPaths,
+    }),
+  );
+}
+
+function callOptions({ flags }: Invocation, { limits = {} }: Settings, policy: ApprovalPolicy): CallOptions {
+  const { maxInputBytes, maxInputDepth, maxResultBytes } = limits;
+  const seconds = flags['tool-timeout'] ?? limits.toolTimeoutSeconds;
+  return {
+    approve: createApprover(policy),
+    ask:
+      policy.prompt &&
+      (async (...asked) => (await import('../terminal/ask-question.ts')).askQuestion(...asked)),
+    limits: {
+      maxInputBytes,
+      maxInputDepth,
+      maxResultBytes,
+      timeoutMs: seconds === undefined ? undefined : seconds * 1000,
+    },
+  };
+}
