@@ -1,35 +1,67 @@
-import { wireName } from '@toolspan/provider/internal';
-import type { JsonSchema, ToolDefinition } from '@toolspan/tools-generics';
+import type { Json, ToolDefinition } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
 import { spacedJson } from '../reply/grammar.ts';
-import { alternativesOf } from '../schema-forms.ts';
 import type { CallFormat } from './call-format.ts';
+import type { Turn } from './prompt.ts';
+import { signatureOf } from './signature.ts';
 
-const MAX_SENTENCE = 200;
-const MAX_DEPTH = 3;
-
-// The wording is from the model card: SmolLM2 was trained on it.
-const BEFORE_TOOLS = `You are an expert in composing functions. You are given a question and a set of possible functions. 
-Based on the question, you will need to make one or more function/tool calls to achieve the purpose. 
+// The first sentences are those that SmolLM2 was trained to call tools under.
+const BEFORE_TOOLS = `You are an expert in composing functions. You are given a question and a set of possible functions.
+Based on the question, you will need to make one or more function/tool calls to achieve the purpose.
 
 You have access to the following tools:
-<tools>`;
-const AFTER_TOOLS = `</tools>
+<tools>
+`;
+const AFTER_TOOLS = `
+</tools>
 
-The output MUST strictly adhere to the following format, and NO other text MUST be included.
-The example format is as follows. Please make sure the parameter type is correct. If no function call is needed, please make the tool calls an empty list '[]'.
-<tool_call>[
-{"name": "func_name1", "arguments": {"argument1": "value1", "argument2": "value2"}},
-... (more tool calls as required)
-]</tool_call>`;
+Call a tool to get what you need, and never guess. Leave out the optional parameters that the question does not ask for.`;
+
+interface Example {
+  question: string;
+  name: string;
+  input: Record<string, Json>;
+  /** What the call returns, and the answer that follows. */
+  ending?: [result: string, answer: string];
+}
+
+/** Unless it is shown, the model fills in every optional parameter, and takes the shell for every job. */
+const FILE_EXAMPLES: Example[] = [
+  { question: 'What is in the lib folder?', name: 'file_list', input: { dirname: 'lib' } },
+  { question: 'Where is the word harbour used?', name: 'file_rg', input: { pattern: 'harbour' } },
+  { question: 'Are there any PNG files?', name: 'file_glob', input: { pattern: '*.png' } },
+  { question: 'Which files are here?', name: 'file_list', input: {} },
+  {
+    question: 'What delay does lib/example.js use?',
+    name: 'file_read',
+    input: { filename: 'lib/example.js' },
+  },
+  {
+    question: 'What colour is the boat, according to example.txt?',
+    name: 'file_read',
+    input: { filename: 'example.txt' },
+    ending: ['We painted the boat green.', 'The boat is green.'],
+  },
+];
+
+/** Shows the form of a call where the file tools are not offered. */
+const GENERAL_EXAMPLE: Example = {
+  question: 'How high is the tide in Dover?',
+  name: 'get_tide',
+  input: { place: 'Dover' },
+  ending: ['{"metres":4}', 'The tide in Dover is 4 metres high.'],
+};
 
 /** SmolLM2's format: one list of calls. It has none for results, so they come as a passage to answer from. */
 export const smollmFormat: CallFormat = {
   preamble: (system, tools) => [
     {
       role: 'system',
-      content: [system ? `${system}\n\n` : '', BEFORE_TOOLS, spacedJson(tools.map(signature)), AFTER_TOOLS],
+      content: [system ? `${system}\n\n` : '', BEFORE_TOOLS, tools.map(signatureOf).join('\n'), AFTER_TOOLS],
     },
+    { role: 'user', content: ['What is the largest planet?'] },
+    { role: 'assistant', content: ['The largest planet is Jupiter.'] },
+    ...examplesFor(tools).flatMap(turnsOf),
   ],
   opening: '<tool_call',
   afterOpening: '>[',
@@ -37,40 +69,30 @@ export const smollmFormat: CallFormat = {
   closing: ']</tool_call>',
   results: (results, question) => [
     ...results.map(({ name, text }) => `${name} returned:\n${text.trimEnd()}\n\n`),
-    `Using this, answer in plain words: ${question}`,
+    `Using this, answer: ${question}`,
   ],
   callsInVain: true,
 };
 
-/** A small model is lost in long descriptions, and slow to read them, so each is cut to its first sentence. */
-function signature({ name, description, inputSchema }: ToolDefinition): JsonSchema {
-  const { properties = {}, required } = outline(inputSchema, inputSchema, 0);
-  return { name: wireName(name), description: firstSentence(description), parameters: properties, required };
+function examplesFor(tools: readonly ToolDefinition[]): Example[] {
+  const fitting = FILE_EXAMPLES.filter(({ name, input }) => {
+    const properties = tools.find((tool) => tool.name === name)?.inputSchema.properties;
+    return isRecord(properties) && Object.keys(input).every((key) => key in properties);
+  });
+  return fitting.some(({ ending }) => ending) ? fitting : [...fitting, GENERAL_EXAMPLE];
 }
 
-function outline(schema: unknown, root: JsonSchema, depth: number): JsonSchema {
-  const forms = alternativesOf(schema, root).filter(({ type }) => type !== 'null');
-  const first = (key: string) => forms.find((form) => form[key] !== undefined)?.[key];
-  const properties = forms.flatMap((form) =>
-    isRecord(form.properties) ? Object.entries(form.properties) : [],
-  );
-  const inner = (child: unknown) => outline(child, root, depth + 1);
-  const goesOn = depth < MAX_DEPTH;
-  return {
-    type: first('type'),
-    description: firstSentence(first('description')),
-    enum: forms.every((form) => form.enum) ? forms.flatMap((form) => form.enum) : undefined,
-    items: goesOn && first('items') ? inner(first('items')) : undefined,
-    properties:
-      goesOn && properties.length > 0
-        ? Object.fromEntries(properties.map(([name, child]) => [name, inner(child)]))
-        : undefined,
-    required: forms.length === 1 ? first('required') : undefined,
-  };
-}
-
-function firstSentence(text: unknown): string | undefined {
-  if (typeof text !== 'string') return undefined;
-  const [sentence] = text.trim().split(/(?<!\be\.g\.|\bi\.e\.)(?<=[.!?])\s|\n\s*\n/);
-  return sentence?.replace(/\s+/g, ' ').slice(0, MAX_SENTENCE) || undefined;
+function turnsOf({ question, name, input, ending }: Example): Turn[] {
+  const { opening, afterOpening, closing, results } = smollmFormat;
+  const turns: Turn[] = [
+    { role: 'user', content: [question] },
+    { role: 'assistant', content: [opening, afterOpening, spacedJson({ name, arguments: input }), closing] },
+  ];
+  if (!ending) return turns;
+  const [text, answer] = ending;
+  return [
+    ...turns,
+    { role: 'user', content: results([{ name, text }], question) },
+    { role: 'assistant', content: [answer] },
+  ];
 }

@@ -17,6 +17,11 @@ export interface Runtime {
 export async function startRuntime(wantedThreads: number | undefined): Promise<Runtime> {
   const chosenThreads = threadsFromEnvironment() ?? wantedThreads;
   const errors: string[] = [];
+  // node-llama-cpp tries its binary in a forked process, which fails if it inherits `--input-type`.
+  const { execArgv } = process;
+  process.execArgv = execArgv.filter(
+    (flag, i) => !flag.startsWith('--input-type') && execArgv[i - 1] !== '--input-type',
+  );
   try {
     const library = await import('node-llama-cpp');
     const llama = await library.getLlama({
@@ -36,6 +41,8 @@ export async function startRuntime(wantedThreads: number | undefined): Promise<R
     throw unavailable(
       `The embedded model needs the optional package node-llama-cpp, which did not load (${reason}). Install again with optional dependencies.`,
     );
+  } finally {
+    process.execArgv = execArgv;
   }
 }
 

@@ -1,0 +1,92 @@
+import type { JsonSchema } from '@toolspan/tools-generics';
+import fc from 'fast-check';
+import { getLlama, LlamaGrammar } from 'node-llama-cpp';
+import { afterAll, expect, it } from 'vitest';
+import { spacedJson } from '../src/reply/grammar.ts';
+import { answerGrammar } from '../src/reply/reply-grammars.ts';
+
+const llama = await getLlama({ gpu: 'auto', build: 'never' });
+afterAll(() => llama.dispose());
+
+/** Asks llama.cpp's own parser, which no public entry point lets a test feed with text. */
+function matcher(schema: JsonSchema): (text: string) => boolean {
+  const grammar = new LlamaGrammar(llama, { grammar: answerGrammar(schema, undefined) });
+  return (text) => (grammar as unknown as { _testText(text: string): boolean })._testText(text);
+}
+
+const int = { type: 'integer' };
+const tagged = (kind: string, rest = {}) => ({
+  properties: { kind: { const: kind }, ...rest },
+  required: ['kind', ...Object.keys(rest)],
+});
+
+it.each<[string, JsonSchema, unknown[], unknown[]]>([
+  [
+    'optional properties',
+    { properties: { a: int, b: int, c: int } },
+    [{}, { b: 1 }, { a: 1, c: 2 }],
+    [{ d: 1 }, { a: '1' }],
+  ],
+  [
+    'a required property',
+    { properties: { a: int, b: int }, required: ['b'] },
+    [{ b: 1 }, { a: 1, b: 2 }],
+    [{}, { a: 1 }],
+  ],
+  [
+    'a required property with no schema',
+    { type: 'object', properties: {}, required: ['a'] },
+    [{ a: [1] }],
+    [{}],
+  ],
+  ['a map', { type: 'object', additionalProperties: int }, [{}, { x: 1, y: 2 }], [{ x: 'a' }]],
+  ['a closed, empty object', { type: 'object', additionalProperties: false }, [{}], [{ a: 1 }]],
+  ['an enum', { enum: ['a"\\\n', '🙂', null, { b: [1] }] }, ['a"\\\n', '🙂', null, { b: [1] }], ['a', 1]],
+  ['several types', { type: ['string', 'null'] }, ['a', null], [1]],
+  [
+    'a union',
+    { oneOf: [tagged('a', { n: int }), tagged('b')] },
+    [{ kind: 'a', n: 1 }, { kind: 'b' }],
+    [{ kind: 'a' }],
+  ],
+  [
+    'an intersection',
+    { allOf: [tagged('a'), { properties: { n: int }, required: ['n'] }] },
+    [{ kind: 'a', n: 1 }],
+    [{ n: 1 }],
+  ],
+  [
+    'a type that contains itself',
+    { properties: { up: { $ref: '#' } } },
+    [{ up: { up: { up: {} } } }],
+    [{ up: { up: 1 } }],
+  ],
+  ['a reference to itself alone', { anyOf: [{ $ref: '#' }, int] }, [1], ['a']],
+  ['an escaped reference', { $ref: '#/$defs/a~1b%20c', $defs: { 'a/b c': int } }, [1], [1.5]],
+  ['an array with no items', { type: 'array' }, [[], [1, 'a']], [{}]],
+  ['array bounds', { items: int, minItems: 1, maxItems: 2 }, [[1], [1, 2]], [[], [1, 2, 3]]],
+  ['a tuple', { prefixItems: [int, { type: 'boolean' }] }, [[1, true]], [[true, 1]]],
+  ['string bounds', { type: 'string', minLength: 1, maxLength: 2 }, ['a', '\n"'], ['', 'abc']],
+  ['huge bounds', { type: 'string', maxLength: 1e9 }, ['a'.repeat(500)], [1]],
+  ['a short range', { ...int, exclusiveMinimum: -2, maximum: 1 }, [-1, 1], [-2, 2]],
+  ['a positive number', { ...int, minimum: 1 }, [1, 123456], [0, -1]],
+])('holds a model to %s', (_name, schema, good, bad) => {
+  const matches = matcher(schema);
+  expect([...good, ...bad].filter((value) => matches(spacedJson(value)))).toEqual(good);
+});
+
+it('leaves no room for idle white space', () => {
+  expect(['[1, 2]', '[1,  2]', '[\n1]', ' []'].filter(matcher({}))).toEqual(['[1, 2]']);
+});
+
+it('lets a model write any JSON, and any constant', () => {
+  const anything = matcher({});
+  fc.assert(
+    fc.property(fc.jsonValue({ stringUnit: 'grapheme', maxDepth: 3 }), (value) => {
+      // Numbers are bounded so that they stay finite.
+      if (!/\d{17}|e[-+]\d{3}/.test(spacedJson(value))) expect(anything(spacedJson(value))).toBe(true);
+      expect(matcher({ const: value })(spacedJson(value))).toBe(true);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
