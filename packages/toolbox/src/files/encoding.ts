@@ -1,0 +1,56 @@
+import { isUtf8 } from 'node:buffer';
+
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+
+/** How much of a file's start tells text from binary data. */
+export const SNIFFED_BYTES = 8192;
+
+/** The encoding that `decodeText` would read these bytes in, or nothing if they are not text. */
+export function detectEncoding(bytes: Buffer): Encoding | undefined {
+  const [first, second] = bytes;
+  const little = (first === 0xff && second === 0xfe) || (first && second === 0);
+  const big = (first === 0xfe && second === 0xff) || (first === 0 && second);
+  const start = bytes.subarray(0, SNIFFED_BYTES);
+  if (!little && !big) return start.includes(0) ? undefined : isUtf8(bytes) ? 'utf-8' : 'windows-1252';
+  const encoding = little ? 'utf-16le' : 'utf-16be';
+  return bytes.length % 2 || decode(start, encoding).includes('\0') ? undefined : encoding;
+}
+
+/** Decodes without loss: the byte order mark and the line ends stay, so `encode` gives the same bytes back. */
+export function decode(bytes: Buffer, encoding: Encoding): string {
+  if (encoding === 'utf-8') return bytes.toString('utf8');
+  if (encoding === 'utf-16le') return bytes.toString('utf16le');
+  if (encoding === 'utf-16be') return Buffer.from(bytes).swap16().toString('utf16le');
+  // Streaming avoids a shortcut in some Node versions that reads this encoding as Latin-1.
+  return new TextDecoder(encoding).decode(bytes, { stream: true });
+}
+
+/** Throws if the encoding lacks one of the characters. */
+export function encode(text: string, encoding: Encoding): Buffer {
+  if (encoding === 'utf-8') return Buffer.from(text);
+  if (encoding === 'utf-16le') return Buffer.from(text, 'utf16le');
+  if (encoding === 'utf-16be') return Buffer.from(text, 'utf16le').swap16();
+  const upperHalf = decode(Buffer.from(Array.from({ length: 128 }, (_, at) => 128 + at)), encoding);
+  const latin1 = text.replace(/\P{ASCII}/gu, (character) => {
+    const at = upperHalf.indexOf(character);
+    if (at < 0) throw new RangeError(`it is saved as Latin-1 (Windows-1252), which has no "${character}"`);
+    return String.fromCharCode(128 + at);
+  });
+  return Buffer.from(latin1, 'latin1');
+}
+
+/** The commonest line end in a text, if it has any. */
+export function lineEndOf(text: string): string | undefined {
+  const counts = new Map<string, number>();
+  for (const [end] of text.matchAll(/\r\n?|\n/g)) counts.set(end, (counts.get(end) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+export function withLineEnds(text: string, lineEnd: string | undefined): string {
+  return lineEnd ? text.replace(/\r\n?|\n/g, lineEnd) : text;
+}
+
+/** A text as models see it: no byte order mark, and `\n` at the end of each line. */
+export function plainText(text: string): string {
+  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+}

@@ -1,0 +1,34 @@
+import { readFile } from 'node:fs/promises';
+import { toolError } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { decode, detectEncoding, type Encoding, encode } from './encoding.ts';
+import { explained, statFile } from './file-errors.ts';
+import type { Place } from './locate.ts';
+
+/** The largest file that is held in memory whole. */
+export const MAX_FILE_BYTES: number = 64 * 1024 * 1024;
+
+/** A file's text exactly as it is saved, with its byte order mark and its own line ends. */
+export interface TextFile {
+  text: string;
+  encoding: Encoding;
+}
+
+export async function readTextFile(place: Place): Promise<TextFile | 'absent' | 'binary' | 'too large'> {
+  const stats = await statFile(place);
+  if (!stats) return 'absent';
+  if (stats.size > MAX_FILE_BYTES) return 'too large';
+  const bytes = await explained('read', place, () => readFile(place.real));
+  const encoding = detectEncoding(bytes);
+  return encoding ? { text: decode(bytes, encoding), encoding } : 'binary';
+}
+
+export function bytesFor(place: Place, { text, encoding }: TextFile): Buffer {
+  try {
+    return encode(text, encoding);
+  } catch (error) {
+    throw toolError(
+      `Cannot write ${place.shown}: ${messageOf(error)}. Do without that character, or convert the file to UTF-8 first.`,
+    );
+  }
+}

@@ -1,0 +1,1 @@
+export { type Toolbox, type ToolboxOptions, toolbox } from './toolbox.ts';

@@ -1,0 +1,64 @@
+import { toolError } from '@toolspan/tools-generics';
+import { findProgram } from './find-program.ts';
+import { runCommand } from './run-command.ts';
+
+export interface Repository {
+  /** Staged and unstaged changes under a path. */
+  diff(path: string): Promise<string>;
+  /** The new files under a path, one a line. */
+  untracked(path: string): Promise<string>;
+}
+
+const DIFF = [
+  'diff',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-color',
+  '--ignore-submodules=dirty',
+  '--relative',
+];
+
+/** Reads the repository that holds a folder, if any. Reading asks nobody, so no program that its config names is run. */
+export async function openRepository(
+  cwd: string,
+  signal: AbortSignal | undefined,
+): Promise<Repository | undefined> {
+  const program = findProgram('git');
+  if (!program) throw toolError('git was not found on the PATH. Install it to see changes.', 'unavailable');
+  const settings: [key: string, value: string][] = [
+    ['core.fsmonitor', ''],
+    ['core.quotePath', 'false'],
+    ['core.hooksPath', '/dev/null'],
+    ['protocol.allow', 'never'],
+  ];
+
+  const git = (...args: string[]) => {
+    const pairs = settings.flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${at}`, key],
+      [`GIT_CONFIG_VALUE_${at}`, value],
+    ]);
+    const env = {
+      ...Object.fromEntries(pairs),
+      GIT_CONFIG_COUNT: `${settings.length}`,
+      GIT_NO_LAZY_FETCH: '1',
+    };
+    const command = { program, args: ['--no-optional-locks', '--literal-pathspecs', ...args] };
+    return runCommand(command, { cwd, env, signal, dropStderr: true });
+  };
+  const outputOf = async (...args: string[]): Promise<string> => {
+    const { output, status } = await git(...args);
+    if (status !== 0) throw toolError(`git ${args[0]} failed in ${cwd}, with status ${status}.`);
+    return output;
+  };
+
+  if ((await git('rev-parse', '--show-toplevel')).status !== 0) return undefined;
+  const filters = await git('config', '--show-scope', '--name-only', '--get-regexp', '^filter\\.');
+  for (const [, key = ''] of filters.output.matchAll(/^(?:local|worktree)\t(.+)$/gm))
+    settings.push([key, '']);
+  const hasCommit = (await git('rev-parse', '--verify', 'HEAD')).status === 0;
+  const base = hasCommit ? 'HEAD' : (await outputOf('hash-object', '-t', 'tree', '--stdin')).trim();
+  return {
+    diff: (path) => outputOf(...DIFF, base, '--', path),
+    untracked: (path) => outputOf('ls-files', '--others', '--exclude-standard', '--', path),
+  };
+}

@@ -1,0 +1,89 @@
+import { toolError } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { workspace } from '../workspace.ts';
+import { BoundedOutput } from './bounded-output.ts';
+import { childEnvironment, withoutKeys } from './environment.ts';
+import { shellCommand } from './find-program.ts';
+
+/** A read returns once the output has paused for this long, and in any case after the longest wait. */
+const PAUSE_MS = 500;
+const LONGEST_WAIT_MS = 5000;
+const POLL_MS = 25;
+
+/** A process on a pseudo-terminal. */
+export interface Terminal {
+  readonly command: string;
+  /** How it ended, once it has. */
+  readonly ending: string | undefined;
+  type(keys: string): void;
+  /** Waits for output to come and to pause. */
+  settle(signal: AbortSignal | undefined): Promise<void>;
+  /** The output since the last time, as plain text. */
+  takeOutput(): string;
+  stop(): Promise<void>;
+}
+
+export async function openTerminal(command: string, signal: AbortSignal | undefined): Promise<Terminal> {
+  const { cwd, processes } = workspace();
+  const { spawn } = await import('@lydell/node-pty').catch((error) => {
+    const cause = messageOf(error).split('\n')[0];
+    throw toolError(`This system has no pseudo-terminal support (${cause}). Use shell_exec.`, 'unavailable');
+  });
+  signal?.throwIfAborted();
+  const { program, args, verbatim } = shellCommand(command);
+  // A dumb terminal asks programs for lines of text rather than for a drawn screen.
+  const pty = spawn(program, verbatim ? args.join(' ') : args, {
+    name: 'dumb',
+    cols: 200,
+    rows: 50,
+    cwd,
+    env: childEnvironment({ PAGER: 'cat', GIT_PAGER: 'cat' }),
+  });
+  processes.add(pty.pid);
+
+  let output = new BoundedOutput();
+  let lastActive = performance.now();
+  let ending: string | undefined;
+  pty.onData((data) => {
+    output.add(Buffer.from(data));
+    lastActive = performance.now();
+  });
+  pty.onExit(({ exitCode, signal: killedBy }) => {
+    ending = killedBy ? `ended by signal ${killedBy}` : `exit code ${exitCode}`;
+  });
+
+  return {
+    command,
+    get ending() {
+      return ending;
+    },
+    type(keys) {
+      lastActive = performance.now();
+      // The Enter key sends a carriage return, and programs that read single keys know no other.
+      pty.write(keys.replace(/\r?\n/g, '\r'));
+    },
+    async settle(signal) {
+      const deadline = performance.now() + LONGEST_WAIT_MS;
+      const paused = (): boolean => !output.isEmpty && performance.now() - lastActive >= PAUSE_MS;
+      do {
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        signal?.throwIfAborted();
+      } while (!ending && !paused() && performance.now() < deadline);
+    },
+    takeOutput() {
+      const text = output.text();
+      output = new BoundedOutput();
+      return withoutKeys(asPlainText(text));
+    },
+    stop: () => processes.stop(pty.pid),
+  };
+}
+
+/** Drops escape codes, and keeps only the last state of a line that was drawn again, such as a progress bar. */
+function asPlainText(output: string): string {
+  const { stripVTControlCharacters } = process.getBuiltinModule('node:util');
+  return stripVTControlCharacters(output)
+    .split('\n')
+    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .join('\n');
+}

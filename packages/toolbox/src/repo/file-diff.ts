@@ -1,0 +1,39 @@
+import { stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { type CallContext, type CallReview, toolError } from '@toolspan/tools-generics';
+import { notFound } from '../files/file-errors.ts';
+import { locate } from '../files/locate.ts';
+import { isInside } from '../files/resolve-links.ts';
+import { readTextFile } from '../files/text-file.ts';
+import { unifiedDiff } from '../files/unified-diff.ts';
+import { openRepository } from '../processes/git.ts';
+
+interface DiffInput {
+  /** By default, all files */
+  filename?: string;
+}
+
+/**
+ * Show the changes since the last git commit.
+ * @doc-code-tool
+ * @readOnly
+ * @review reviewDiff
+ */
+export async function fileDiff({ filename = '.' }: DiffInput, context?: CallContext): Promise<string> {
+  const [root, place] = await Promise.all([locate('.', 'read'), locate(filename, 'read')]);
+  const stats = await stat(place.real).catch(() => undefined);
+  const ownFolder = stats?.isDirectory() ? place.real : dirname(place.real);
+  const git = await openRepository(isInside(root.real, place.real) ? root.real : ownFolder, context?.signal);
+  if (!git)
+    throw toolError(`${place.shown} is not in a git repository, so there is nothing to compare it with.`);
+
+  const [diff, untracked] = await Promise.all([git.diff(place.real), git.untracked(place.real)]);
+  if (!stats && !diff) throw await notFound(place);
+  const added = untracked && stats?.isFile() ? await readTextFile(place) : undefined;
+  if (typeof added === 'object') return unifiedDiff(place.shown, undefined, added.text);
+  return (diff + (untracked && `New files, not yet in git:\n${untracked}`)).trimEnd() || 'No changes.';
+}
+
+async function reviewDiff({ filename = '.' }: DiffInput): Promise<CallReview> {
+  return { subjects: (await locate(filename, 'read')).subjects };
+}

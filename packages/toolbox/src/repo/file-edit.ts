@@ -1,0 +1,53 @@
+import { type CallReview, toolError } from '@toolspan/tools-generics';
+import { notFound } from '../files/file-errors.ts';
+import { locate, type Place } from '../files/locate.ts';
+import { replaceText } from '../files/replace-text.ts';
+import { reviewChange } from '../files/review-change.ts';
+import { bytesFor, readTextFile } from '../files/text-file.ts';
+import { shortDiff, unifiedDiff } from '../files/unified-diff.ts';
+import { checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
+
+interface EditInput {
+  filename: string;
+  /** The exact text to replace. It must occur once, unless replace_all is set */
+  find: string;
+  /** The new text */
+  replace: string;
+  replace_all?: boolean;
+}
+
+/**
+ * Change part of a file by replacing text in it.
+ * @doc-code-tool
+ * @destructive
+ * @review reviewEdit
+ * @example {"filename": "app.py", "find": "port = 80", "replace": "port = 8080"}
+ */
+export async function fileEdit(input: EditInput): Promise<string> {
+  const place = await locate(input.filename, 'write');
+  return inTurn(place, async () => {
+    const { bytes, diff } = await planEdit(place, input);
+    await replaceFile(place, bytes);
+    return shortDiff(diff);
+  });
+}
+
+/** An edit that cannot be made fails here, so that nobody is asked to approve it. */
+async function reviewEdit(input: EditInput): Promise<CallReview> {
+  const place = await locate(input.filename, 'write');
+  return reviewChange(place, { kind: 'diff', text: (await planEdit(place, input)).diff });
+}
+
+async function planEdit(place: Place, input: EditInput): Promise<{ bytes: Buffer; diff: string }> {
+  const { find, replace, replace_all: all = false } = input;
+  await checkWritable(place);
+  const old = await readTextFile(place);
+  if (old === 'absent') throw await notFound(place);
+  if (typeof old === 'string') throw toolError(`Cannot edit ${place.shown}: it is ${old}.`);
+  const text = replaceText(old.text, { find, replace, all }, place.shown);
+  if (find === replace) throw toolError('find and replace are the same, so the edit would change nothing.');
+  return {
+    bytes: bytesFor(place, { text, encoding: old.encoding }),
+    diff: await unifiedDiff(place.shown, old.text, text),
+  };
+}

@@ -1,0 +1,30 @@
+import { readdir } from 'node:fs/promises';
+import type { CallReview } from '@toolspan/tools-generics';
+import { explained } from '../files/file-errors.ts';
+import { locate } from '../files/locate.ts';
+
+const MAX_ENTRIES = 1000;
+
+interface ListInput {
+  /** By default, the working folder */
+  dirname?: string;
+}
+
+/**
+ * List the files and folders in a folder.
+ * @doc-code-tool
+ * @readOnly
+ * @review reviewList
+ */
+export async function fileList({ dirname = '.' }: ListInput): Promise<string> {
+  const place = await locate(dirname, 'read');
+  const entries = await explained('list', place, () => readdir(place.real, { withFileTypes: true }));
+  const names = entries.map((entry) => entry.name + (entry.isDirectory() ? '/' : '')).sort();
+  const more = names.length - MAX_ENTRIES;
+  if (more > 0) names.splice(MAX_ENTRIES, more, `[${more} more. Use file_glob to narrow it down.]`);
+  return names.join('\n') || 'The folder is empty.';
+}
+
+async function reviewList({ dirname = '.' }: ListInput): Promise<CallReview> {
+  return { subjects: (await locate(dirname, 'read')).subjects };
+}

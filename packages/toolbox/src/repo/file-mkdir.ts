@@ -1,0 +1,26 @@
+import { mkdir } from 'node:fs/promises';
+import type { CallReview } from '@toolspan/tools-generics';
+import { explained } from '../files/file-errors.ts';
+import { locate } from '../files/locate.ts';
+
+interface MkdirInput {
+  dirname: string;
+}
+
+/**
+ * Create a folder, and any missing parents.
+ * @doc-code-tool
+ * @mutates
+ * @idempotent
+ * @review reviewMkdir
+ */
+export async function fileMkdir({ dirname }: MkdirInput): Promise<string> {
+  const place = await locate(dirname, 'write');
+  const made = await explained('create', place, () => mkdir(place.real, { recursive: true }));
+  return made ? `Created ${place.shown}.` : `${place.shown} exists already.`;
+}
+
+async function reviewMkdir({ dirname }: MkdirInput): Promise<CallReview> {
+  const { subjects, shown } = await locate(dirname, 'write');
+  return { ask: 'by_default', subjects, preview: { kind: 'text', text: `Create the folder ${shown}` } };
+}

@@ -1,0 +1,56 @@
+import type { CallReview } from '@toolspan/tools-generics';
+import { lineEndOf, withLineEnds } from '../files/encoding.ts';
+import { locate, type Place } from '../files/locate.ts';
+import { reviewChange } from '../files/review-change.ts';
+import { bytesFor, readTextFile } from '../files/text-file.ts';
+import { shortDiff, unifiedDiff } from '../files/unified-diff.ts';
+import { appendToFile, checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
+
+interface WriteInput {
+  filename: string;
+  /** The text to write */
+  data: string;
+  /** Add to the end instead */
+  append?: boolean;
+}
+
+/**
+ * Create a text file, or replace its whole content. Makes missing folders.
+ * @doc-code-tool
+ * @destructive
+ * @review reviewWrite
+ * @example {"filename": "notes.txt", "data": "Buy milk.\n"}
+ */
+export async function fileWrite(input: WriteInput): Promise<string> {
+  const place = await locate(input.filename, 'write');
+  return inTurn(place, async () => {
+    const { bytes, diff } = await planWrite(place, input);
+    await (input.append ? appendToFile(place, bytes) : replaceFile(place, bytes));
+    return shortDiff(diff);
+  });
+}
+
+async function reviewWrite(input: WriteInput): Promise<CallReview> {
+  const place = await locate(input.filename, 'write');
+  return reviewChange(place, { kind: 'diff', text: (await planWrite(place, input)).diff });
+}
+
+async function planWrite(
+  place: Place,
+  { data, append }: WriteInput,
+): Promise<{ bytes: Buffer; diff: string }> {
+  await checkWritable(place);
+  const old = await readTextFile(place);
+  if (old === 'absent')
+    return { bytes: Buffer.from(data), diff: await unifiedDiff(place.shown, undefined, data) };
+  if (typeof old === 'string') {
+    const note = `The old content, ${append ? 'kept' : 'replaced'}, is ${old === 'binary' ? old : 'too large to show'}.`;
+    return { bytes: Buffer.from(data), diff: `${note}\n${await unifiedDiff(place.shown, '', data)}` };
+  }
+  const mark = !append && old.text.startsWith('\ufeff') && !data.startsWith('\ufeff') ? '\ufeff' : '';
+  const text = mark + withLineEnds(data, lineEndOf(old.text));
+  return {
+    bytes: bytesFor(place, { text, encoding: old.encoding }),
+    diff: await unifiedDiff(place.shown, old.text, append ? old.text + text : text),
+  };
+}

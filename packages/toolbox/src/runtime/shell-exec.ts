@@ -1,0 +1,25 @@
+import type { CallContext, CallReview } from '@toolspan/tools-generics';
+import { shellCommand } from '../processes/find-program.ts';
+import { describeRun, runCommand } from '../processes/run-command.ts';
+import { reviewCommand } from '../shell/review-command.ts';
+
+interface ShellInput {
+  /** @minLength 1 */
+  command: string;
+}
+
+/**
+ * Run a shell command in the working folder, and get its output. Each call is a new shell with no input.
+ * @doc-code-tool
+ * @destructive
+ * @openWorld
+ * @review reviewShell
+ * @example {"command": "git status"}
+ */
+export async function shellExec({ command }: ShellInput, context?: CallContext): Promise<string> {
+  return describeRun(await runCommand(shellCommand(command), { signal: context?.signal }));
+}
+
+function reviewShell({ command }: ShellInput): CallReview {
+  return reviewCommand(command);
+}

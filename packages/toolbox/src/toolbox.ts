@@ -1,0 +1,52 @@
+import { resolve } from 'node:path';
+import { factoryTool, type Tool, type ToolSource, toTool } from '@toolspan/tools-generics';
+import { specOf } from '@toolspan/tools-generics/internal';
+import { ProcessGroups } from './processes/process-groups.ts';
+import { type Selection, selectTools } from './select-tools.ts';
+import { type Environment, inWorkspace, type Workspace } from './workspace.ts';
+
+export interface ToolboxOptions extends Selection {
+  /** The working folder: commands start in it, and file tools stay inside it. By default, the process's. */
+  cwd?: string | undefined;
+  /** More folders that file tools may read and change. */
+  allowDirs?: readonly string[] | undefined;
+  /** More folders that file tools may only read. */
+  readableDirs?: readonly string[] | undefined;
+  /** More files and folders that hold code or settings. A change to them asks even under an allow rule. */
+  protectedPaths?: readonly string[] | undefined;
+  /** Where settings are read, and what commands get, less the API keys. By default, `process.env`. */
+  env?: Environment | undefined;
+}
+
+export interface Toolbox extends ToolSource<Tool> {
+  /** Ends every process that its tools started. */
+  close(): Promise<void>;
+}
+
+/** The built-in tools, as a source for a registry. Throws if `select` or `names` has an entry that matches none. */
+export function toolbox(options: ToolboxOptions = {}): Toolbox {
+  const cwd = resolve(options.cwd ?? '.');
+  const absolute = (paths: readonly string[] = []): string[] => paths.map((path) => resolve(cwd, path));
+  const workspace: Workspace = {
+    cwd,
+    allowDirs: absolute(options.allowDirs),
+    readableDirs: absolute(options.readableDirs),
+    protectedPaths: absolute(options.protectedPaths),
+    env: options.env ?? process.env,
+    processes: new ProcessGroups(),
+    terminals: { lastId: 0, open: new Map() },
+  };
+  return {
+    kind: 'builtin',
+    label: 'builtin',
+    tools: selectTools(options).map(({ name, fn }) => {
+      const spec = specOf(toTool(fn));
+      const review = spec.review && inWorkspace(workspace, spec.review);
+      return factoryTool(name, inWorkspace(workspace, fn), { ...spec, review });
+    }),
+    close() {
+      workspace.terminals.open.clear();
+      return workspace.processes.stopAll();
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { type CallContext, type CallReview, toolError } from '@toolspan/tools-generics';
+import { locate } from '../files/locate.ts';
+import { reviewChange } from '../files/review-change.ts';
+import { checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
+import { guardedRequest } from '../http/guarded-request.ts';
+import { chunksOf, failureOf } from '../http/read-body.ts';
+import { hostOf, parseUrl, reviewHost } from '../http/review-host.ts';
+
+const MAX_DOWNLOAD_BYTES = 1024 ** 3;
+const BYTES_PER_PROGRESS = 1024 ** 2;
+
+interface DownloadInput {
+  url: string;
+  /** Where to save it */
+  filename: string;
+}
+
+/**
+ * Download a URL to a file.
+ * @doc-code-tool
+ * @destructive
+ * @openWorld
+ * @review reviewDownload
+ */
+export async function webDownloadFile(
+  { url, filename }: DownloadInput,
+  context?: CallContext,
+): Promise<string> {
+  const place = await locate(filename, 'write');
+  const response = await guardedRequest(
+    { url: parseUrl(url), method: 'GET', headers: { accept: '*/*' } },
+    context,
+  );
+  const total = Number(response.message.headers['content-length']) || undefined;
+  const tooLarge = toolError(`The download is larger than ${MAX_DOWNLOAD_BYTES} bytes. Nothing was saved.`);
+  let size = 0;
+
+  async function* counted(): AsyncGenerator<Buffer> {
+    // Servers often label an archive itself as gzip-encoded, and whoever saves one wants it packed.
+    for await (const chunk of chunksOf(response, !/\.t?gz$/i.test(place.real))) {
+      size += chunk.length;
+      if (size > MAX_DOWNLOAD_BYTES) throw tooLarge;
+      if (size % BYTES_PER_PROGRESS < chunk.length) context?.progress({ progress: size, total });
+      yield chunk;
+    }
+  }
+
+  try {
+    const failure = failureOf(response);
+    if (failure) throw toolError(`${failure} Nothing was saved.`);
+    if (total && total > MAX_DOWNLOAD_BYTES) throw tooLarge;
+    await inTurn(place, () => replaceFile(place, counted()));
+  } finally {
+    response.message.destroy();
+  }
+  return `Saved ${size} bytes to ${place.shown}.`;
+}
+
+/** One question covers the host and the file. It has no `onceFor`: a yes to a host is no yes to writing files. */
+async function reviewDownload(input: DownloadInput): Promise<CallReview> {
+  const url = parseUrl(input.url);
+  const place = await locate(input.filename, 'write');
+  const text = `GET ${url.href}\n${(await checkWritable(place)) ? 'Replace' : 'Save as'} ${place.shown}`;
+  const change = await reviewChange(place, { kind: 'text', text });
+  const strict = [change, reviewHost(url, text)].filter(({ ask }) => ask === 'always');
+  return {
+    ...change,
+    subjects: [hostOf(url), ...place.subjects],
+    ...(strict.length > 0 && { ask: 'always', reason: strict.map(({ reason }) => reason).join(', and ') }),
+  };
+}

@@ -1,0 +1,34 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { ProcessGroups } from './processes/process-groups.ts';
+import type { Terminal } from './processes/terminal.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What one toolbox may reach, and what it has started. Paths are absolute. */
+export interface Workspace {
+  readonly cwd: string;
+  readonly allowDirs: readonly string[];
+  readonly readableDirs: readonly string[];
+  readonly protectedPaths: readonly string[];
+  readonly env: Environment;
+  readonly processes: ProcessGroups;
+  readonly terminals: { lastId: number; readonly open: Map<number, Terminal> };
+}
+
+// The tools are plain functions that all toolboxes share, so the workspace travels with the call.
+const current = new AsyncLocalStorage<Workspace>();
+
+/** A copy of a function that runs in the given workspace. */
+export function inWorkspace<Args extends unknown[], Result>(
+  workspace: Workspace,
+  fn: (...args: Args) => Result,
+): (...args: Args) => Result {
+  return (...args) => current.run(workspace, fn, ...args);
+}
+
+/** The workspace of the call that is running. */
+export function workspace(): Workspace {
+  const found = current.getStore();
+  if (!found) throw new Error('A built-in tool needs a working folder. Get the tool from toolbox().');
+  return found;
+}
