@@ -180,6 +180,9 @@ importers:
         specifier: ^7.2.5
         version: 7.2.5
     devDependencies:
+      '@toolspan/doc-code':
+        specifier: workspace:^
+        version: link:../doc-code
       '@types/picomatch':
         specifier: ^4.0.3
         version: 4.0.3

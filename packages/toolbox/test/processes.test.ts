@@ -1,7 +1,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { ENTRY, project } from './project.ts';
+import { ENTRY, folderWith, project } from './project.ts';
 
 type Project = ReturnType<typeof project>;
 
@@ -124,6 +124,12 @@ test('API keys reach no process, and are taken out of what one prints', async ()
     expect(seen).not.toMatch(/OPENAI|ANTHROPIC|COPY/);
   }
   expect(await box.output('shell_exec', { command: 'cat .env' })).toBe('[API key removed]');
+});
+
+test('the shell does not read ~/.bashrc, which could set a key again', async () => {
+  const HOME = folderWith({ '.bashrc': 'export OPENAI_API_KEY=again' });
+  const { output } = project({}, { env: { PATH: process.env.PATH, HOME } });
+  expect(await output('shell_exec', { command: 'echo "[$OPENAI_API_KEY]"' })).toBe('[]\n');
 });
 
 describe('python_exec', () => {

@@ -39,7 +39,7 @@ describe('web_request', () => {
       '# Brew & pour',
       'Call [brew_tea](SITE/docs/api).',
       '```py\nif hot:\n    pour()\n```',
-      '| | Heat |\n| --- | --- |\n| Green | 80 |',
+      '|  | Heat |\n| --- | --- |\n| Green | 80 |',
     ]);
   });
 

@@ -19,9 +19,6 @@ export function htmlToMarkdown(html: string, base: URL): string {
   const service = new TurndownService({
     headingStyle: 'atx',
     bulletListMarker: '-',
-    // An empty cell still takes up its column.
-    blankReplacement: (_, node) =>
-      /^T[HD]$/.test(node.nodeName) ? ' |' : 'isBlock' in node && node.isBlock ? '\n\n' : '',
   });
   // A model reads the text and copies from it, and `snake\_case` would mislead it.
   service.escape = (text) => text;

@@ -25,7 +25,11 @@ export function findProgram(name: string): string | undefined {
 
 /** Never the user's login shell: commands are read for approval by the rules of sh. */
 export function shellCommand(line: string): Command {
-  if (!WINDOWS) return { program: findProgram('bash') ?? '/bin/sh', args: ['-c', line] };
+  if (!WINDOWS) {
+    const bash = findProgram('bash');
+    // With a socket for its input, bash takes itself for a remote shell and reads ~/.bashrc, where keys are often set.
+    return { program: bash ?? '/bin/sh', args: [...(bash ? ['--norc'] : []), '-c', '--', line] };
+  }
   return { program: process.env.ComSpec ?? 'cmd.exe', args: ['/d', '/s', '/c', `"${line}"`], verbatim: true };
 }
 

@@ -25,7 +25,7 @@ export async function fileDelete({ filename }: DeleteInput): Promise<string> {
   return `Deleted ${place.shown}.`;
 }
 
-async function reviewDelete({ filename }: DeleteInput): Promise<CallReview> {
+export async function reviewDelete({ filename }: DeleteInput): Promise<CallReview> {
   const { place, stats } = await findTarget(filename);
   const old = stats.isFile() ? await readTextFile(place) : undefined;
   return reviewChange(

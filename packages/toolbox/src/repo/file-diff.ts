@@ -34,6 +34,6 @@ export async function fileDiff({ filename = '.' }: DiffInput, context?: CallCont
   return (diff + (untracked && `New files, not yet in git:\n${untracked}`)).trimEnd() || 'No changes.';
 }
 
-async function reviewDiff({ filename = '.' }: DiffInput): Promise<CallReview> {
+export async function reviewDiff({ filename = '.' }: DiffInput): Promise<CallReview> {
   return { subjects: (await locate(filename, 'read')).subjects };
 }

@@ -33,7 +33,7 @@ export async function fileEdit(input: EditInput): Promise<string> {
 }
 
 /** An edit that cannot be made fails here, so that nobody is asked to approve it. */
-async function reviewEdit(input: EditInput): Promise<CallReview> {
+export async function reviewEdit(input: EditInput): Promise<CallReview> {
   const place = await locate(input.filename, 'write');
   return reviewChange(place, { kind: 'diff', text: (await planEdit(place, input)).diff });
 }

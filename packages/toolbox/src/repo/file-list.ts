@@ -25,6 +25,6 @@ export async function fileList({ dirname = '.' }: ListInput): Promise<string> {
   return names.join('\n') || 'The folder is empty.';
 }
 
-async function reviewList({ dirname = '.' }: ListInput): Promise<CallReview> {
+export async function reviewList({ dirname = '.' }: ListInput): Promise<CallReview> {
   return { subjects: (await locate(dirname, 'read')).subjects };
 }

@@ -20,7 +20,7 @@ export async function fileMkdir({ dirname }: MkdirInput): Promise<string> {
   return made ? `Created ${place.shown}.` : `${place.shown} exists already.`;
 }
 
-async function reviewMkdir({ dirname }: MkdirInput): Promise<CallReview> {
+export async function reviewMkdir({ dirname }: MkdirInput): Promise<CallReview> {
   const { subjects, shown } = await locate(dirname, 'write');
   return { ask: 'by_default', subjects, preview: { kind: 'text', text: `Create the folder ${shown}` } };
 }

@@ -13,17 +13,25 @@ interface ReadInput {
   filename: string;
   /**
    * Byte offset
+   * @integer
    * @minimum 0
    */
   start?: number;
   /**
    * How many bytes
+   * @integer
    * @minimum 0
    */
   bytes?: number;
-  /** First line, counted from 1 */
+  /**
+   * First line, counted from 1
+   * @integer
+   */
   start_line?: number;
-  /** Last line */
+  /**
+   * Last line
+   * @integer
+   */
   end_line?: number;
 }
 
@@ -39,7 +47,7 @@ export async function fileRead(input: ReadInput): Promise<string | Image[]> {
   const stats = await statFile(place);
   if (!stats) throw await notFound(place);
   // Some models fill in every field, so 0 counts as absent.
-  const [start, bytes] = [Math.floor(input.start ?? 0), Math.floor(input.bytes ?? 0)];
+  const { start = 0, bytes } = input;
   if (input.start_line || input.end_line) return readLines(place, input.start_line || 1, input.end_line);
   if (start > stats.size) throw toolError(`${place.shown} has only ${stats.size} bytes.`);
 
@@ -56,7 +64,7 @@ export async function fileRead(input: ReadInput): Promise<string | Image[]> {
   return plainText(text) + rest;
 }
 
-async function reviewRead({ filename }: ReadInput): Promise<CallReview> {
+export async function reviewRead({ filename }: ReadInput): Promise<CallReview> {
   return { subjects: (await locate(filename, 'read')).subjects };
 }
 

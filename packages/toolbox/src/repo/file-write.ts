@@ -30,7 +30,7 @@ export async function fileWrite(input: WriteInput): Promise<string> {
   });
 }
 
-async function reviewWrite(input: WriteInput): Promise<CallReview> {
+export async function reviewWrite(input: WriteInput): Promise<CallReview> {
   const place = await locate(input.filename, 'write');
   return reviewChange(place, { kind: 'diff', text: (await planWrite(place, input)).diff });
 }

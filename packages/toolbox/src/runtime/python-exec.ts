@@ -42,6 +42,6 @@ export async function pythonExec({ code }: PythonInput, context?: CallContext): 
   return describeRun(await runCommand(command, { stdin: code, env, signal: context?.signal }));
 }
 
-function reviewPython({ code }: PythonInput): CallReview {
+export function reviewPython({ code }: PythonInput): CallReview {
   return { ask: 'by_default', subjects: [code], opaque: true, preview: { kind: 'text', text: code } };
 }

@@ -20,6 +20,6 @@ export async function shellExec({ command }: ShellInput, context?: CallContext):
   return describeRun(await runCommand(shellCommand(command), { signal: context?.signal }));
 }
 
-function reviewShell({ command }: ShellInput): CallReview {
+export function reviewShell({ command }: ShellInput): CallReview {
   return reviewCommand(command);
 }

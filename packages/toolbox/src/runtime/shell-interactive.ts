@@ -83,12 +83,12 @@ export async function shellInteractiveKill(input: ProcessInput): Promise<string>
   return withNote(terminal.takeOutput(), `process ${id} ended`);
 }
 
-function reviewStart({ command }: StartInput): CallReview {
+export function reviewStart({ command }: StartInput): CallReview {
   return reviewCommand(command);
 }
 
 /** Only the program knows what keys mean, so no pattern can allow them. It may be a shell, so deny rules see commands. */
-function reviewTyping({ data, id }: TypeInput): CallReview {
+export function reviewTyping({ data, id }: TypeInput): CallReview {
   const [, { command }] = findTerminal(id);
   const review = reviewCommand(data.replace(/\r\n?/g, '\n').replaceAll('\0', ''));
   return { ...review, opaque: true, reason: `it is typed into ${command}` };

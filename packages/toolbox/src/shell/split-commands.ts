@@ -150,7 +150,9 @@ class Splitter {
           if (!quoted || !this.#match(/'/y)) this.#readPiece();
         }
       });
-    } else if (!this.#match(/\$/y) && !quoted) {
+    } else if (this.#peek() === '$') {
+      this.#at++;
+    } else if (!quoted) {
       const escaped = this.#match(/'(?:[^'\\]|\\.)*'/sy);
       if (escaped) return this.#unsure(escaped.slice(1, -1));
     }

@@ -57,7 +57,7 @@ export async function webDownloadFile(
 }
 
 /** One question covers the host and the file. It has no `onceFor`: a yes to a host is no yes to writing files. */
-async function reviewDownload(input: DownloadInput): Promise<CallReview> {
+export async function reviewDownload(input: DownloadInput): Promise<CallReview> {
   const url = parseUrl(input.url);
   const place = await locate(input.filename, 'write');
   const text = `GET ${url.href}\n${(await checkWritable(place)) ? 'Replace' : 'Save as'} ${place.shown}`;

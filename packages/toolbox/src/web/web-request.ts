@@ -43,7 +43,7 @@ export async function webRequest(input: RequestInput, context?: CallContext): Pr
   return text || `[status ${statusCode}, no content]`;
 }
 
-function reviewRequest(input: RequestInput): CallReview {
+export function reviewRequest(input: RequestInput): CallReview {
   const { url, method, body } = toRequest(input);
   return reviewHost(url, `${method} ${url.href}${body ? `\n\n${body.text}` : ''}`);
 }

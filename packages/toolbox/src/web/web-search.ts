@@ -42,6 +42,6 @@ export async function webSearch({ query }: WebSearchInput, context?: CallContext
 }
 
 /** The user chose the service, so it counts as any other host even when it is on this machine. */
-function reviewSearch({ query }: WebSearchInput): CallReview {
+export function reviewSearch({ query }: WebSearchInput): CallReview {
   return reviewPublic(searchRequest(query, workspace().env).url, `Search for: ${query}`);
 }

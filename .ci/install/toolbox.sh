@@ -1,0 +1,3 @@
+# The tests of the built-in tools search with and without ripgrep, and watch processes with ps.
+apt_install rg ripgrep
+apt_install ps procps
