@@ -1,0 +1,11 @@
+"""Starts the Python host. Even a very old Python can parse this file, so it can say that it is too old."""
+
+import sys
+
+if __name__ == "__main__":
+    if tuple(sys.version_info) < (3, 9):
+        sys.exit("toolspan needs Python 3.9 or later, and this is " + sys.version.split()[0] + ".")
+
+    from toolspan_host.server import serve
+
+    serve()

@@ -1,0 +1,30 @@
+"""Types for pytools. Copy this file beside yours, and your editor will know the agent handle."""
+
+from collections.abc import MutableMapping
+from typing import Any
+
+class Agent:
+    """What `_load_pytool(agent)` is given. It stands for the run that made the current call."""
+
+    system: str
+    """The system prompt."""
+    history: list[dict[str, Any]]
+    """`{"role", "content"}`, `function_call` and `function_call_output` items. Change it or replace it."""
+    req: MutableMapping[str, Any]
+    """The same two: `req["instructions"]` and `req[agent._sz_memory]`."""
+    _sz_memory: str
+
+    def run(self, text: str) -> str:
+        """Runs the agent on a prompt and returns its answer. It may nest, and be called from threads."""
+
+    def req_loop(self, text: str) -> str:
+        """The same as `run`."""
+
+    def flush_history(self) -> None:
+        """Empties the history."""
+
+    def duplicate(self) -> Agent:
+        """A new agent with the same settings and history, and no tools."""
+
+    def progress(self, message: object = None, done: float | None = None, total: float | None = None) -> None:
+        """Shows progress, and renews the time limit of the current call."""

@@ -1,0 +1,122 @@
+"""The handle that `_load_pytool(agent)` is given."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, MutableMapping
+from typing import Any
+
+from .calls import Call, current_call, progress
+from .conversation import OF_THE_RUN, Conversation, Item, dropped
+
+_lock = threading.Lock()
+
+
+class Agent:
+    """Stands for the run that made the current call, or for one duplicate of it."""
+
+    _sz_memory = "input"
+
+    def __init__(self, duplicate: Conversation | None = None) -> None:
+        self._duplicate = duplicate
+
+    def __del__(self) -> None:
+        if self._duplicate:
+            dropped.append(self._duplicate.number)
+
+    def __copy__(self) -> Agent:
+        return self.duplicate()
+
+    def __deepcopy__(self, memo: object) -> Agent:
+        return self.duplicate()
+
+    @property
+    def req(self) -> MutableMapping[str, Any]:
+        return _Request(self)
+
+    @property
+    def system(self) -> str:
+        call, conversation = self._reach()
+        return str(conversation.ask(call, "read_system"))
+
+    @system.setter
+    def system(self, text: str | None) -> None:
+        if not isinstance(text, (str, type(None))):
+            raise TypeError(f"The system prompt must be a str, not {type(text).__name__}.")
+        call, conversation = self._reach()
+        conversation.ask(call, "write_system", text=text or "")
+
+    @property
+    def history(self) -> list[Item]:
+        call, conversation = self._reach()
+        return conversation.history(call)
+
+    @history.setter
+    def history(self, items: Iterable[Item]) -> None:
+        if isinstance(items, (str, dict)):
+            raise TypeError(f"The history must be a list of items, not a {type(items).__name__}.")
+        self._reach()[1].replace_history(items if isinstance(items, list) else list(items))
+
+    def flush_history(self) -> None:
+        call, conversation = self._reach()
+        conversation.flush(call)
+
+    def run(self, text: str) -> str:
+        if not isinstance(text, str):
+            raise TypeError(f"The prompt must be a str, not {type(text).__name__}.")
+        call, conversation = self._reach()
+        return conversation.run(call, text)
+
+    req_loop = run
+
+    def duplicate(self) -> Agent:
+        call, conversation = self._reach()
+        conversation.send_edits(call)
+        return Agent(Conversation(conversation.ask(call, "duplicate")))
+
+    progress = staticmethod(progress)
+
+    def _reach(self) -> tuple[Call, Conversation]:
+        call = current_call()
+        if call is None or call.ended:
+            raise RuntimeError(
+                "The agent stands for the run that made the current call, and this code belongs to no call. "
+                "Use it in a tool, or in a thread that the tool starts and waits for."
+            )
+        with _lock:
+            if call.conversations is None:
+                call.conversations = {}
+            conversation = self._duplicate or Conversation(OF_THE_RUN)
+            return call, call.conversations.setdefault(conversation.number, conversation)
+
+
+class _Request(MutableMapping[str, Any]):
+    """The system prompt and the history, under their names in a Responses request."""
+
+    _ATTRIBUTES = {"instructions": "system", Agent._sz_memory: "history"}
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def _attribute(self, key: str) -> str:
+        if key not in self._ATTRIBUTES:
+            raise KeyError(f'agent.req has no "{key}". It has "instructions" and agent._sz_memory.')
+        return self._ATTRIBUTES[key]
+
+    def __getitem__(self, key: str) -> Any:
+        return getattr(self._agent, self._attribute(key))
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        setattr(self._agent, self._attribute(key), value)
+
+    def __delitem__(self, key: str) -> None:
+        self[key] = "" if key == "instructions" else []
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._ATTRIBUTES
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ATTRIBUTES)
+
+    def __len__(self) -> int:
+        return len(self._ATTRIBUTES)

@@ -1,0 +1,90 @@
+"""The calls in flight, and which of them the running code belongs to."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from .channel import Channel
+
+if TYPE_CHECKING:
+    from .conversation import Conversation
+
+
+class Call:
+    """One request of the parent: a call of a tool, or the loading of a file."""
+
+    cancelled = False
+    ended = False
+    # Stops the work, if it is at a point where it can be stopped.
+    interrupt: Callable[[], object] | None = None
+    # The start of a line that it printed.
+    printed = b""
+    # The conversations that it used, whose edits go to the parent as it ends.
+    conversations: dict[int, Conversation] | None = None
+
+    def __init__(self, call_id: int, channel: Channel) -> None:
+        self.id = call_id
+        self.channel = channel
+
+
+in_flight: dict[int, Call] = {}
+current: ContextVar[Call | None] = ContextVar("toolspan_call", default=None)
+
+
+def current_call() -> Call | None:
+    """The call that this code works for. A long-lived thread works for the only call there is."""
+    call = current.get() or getattr(threading.current_thread(), "_toolspan_call", None)
+    if call and (call.cancelled or not call.ended):
+        return call
+    calls = list(in_flight.values())
+    return calls[0] if len(calls) == 1 else None
+
+
+def progress(message: object = None, done: float | None = None, total: float | None = None) -> None:
+    """Shows progress, and renews the time limit of the current call."""
+    call = current_call()
+    if call:
+        update = {
+            "message": None if message is None else str(message),
+            "progress": None if done is None else float(done),
+            "total": None if total is None else float(total),
+        }
+        given = {key: value for key, value in update.items() if value is not None}
+        call.channel.send({"op": "progress", "id": call.id, "update": given})
+
+
+def follow_calls_into_threads() -> None:
+    """Python gives a new thread an empty context, so a tool's threads would not know their call."""
+    start = threading.Thread.start
+
+    def start_for_call(self: threading.Thread) -> None:
+        vars(self)["_toolspan_call"] = current_call()
+        _follow_calls_into_pools()
+        start(self)
+
+    threading.Thread.start = start_for_call  # type: ignore[method-assign]
+
+
+def _follow_calls_into_pools() -> None:
+    """A pool's threads outlast the call that started them. It is patched on first use: its import is slow."""
+    pool = getattr(sys.modules.get("concurrent.futures.thread"), "ThreadPoolExecutor", None)
+    if pool is None or hasattr(pool, "_toolspan_submit"):
+        return
+    submit = pool._toolspan_submit = pool.submit
+
+    def submit_for_call(self: object, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if type(self).__name__ == "InterpreterPoolExecutor":  # Its work must be picklable.
+            return submit(self, work, *args, **kwargs)
+        call = current_call()
+
+        def work_for_call() -> Any:
+            current.set(call)
+            return work(*args, **kwargs)
+
+        return submit(self, work_for_call)
+
+    pool.submit = submit_for_call

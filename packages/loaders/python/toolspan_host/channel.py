@@ -1,0 +1,111 @@
+"""The private line to the parent: one JSON object a line, on descriptors that tools cannot reach."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import stat
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+Message = dict[str, Any]
+
+MAIN_LANE_FD = 3
+LIFELINE_FD = 4
+# Well under the longest string that the parent can hold.
+MAX_MESSAGE_BYTES = 256 * 1024 * 1024
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+_decode = json.JSONDecoder().raw_decode
+
+
+class Channel:
+    """Takes over stdin and stdout. Afterwards stdin is empty, and stdout leads to stderr."""
+
+    def __init__(self) -> None:
+        # Windows, and some wrappers around an interpreter, pass on the three standard streams alone.
+        has_extras = _is_socket(MAIN_LANE_FD) and _is_socket(LIFELINE_FD)
+        self.main_lane = MAIN_LANE_FD if has_extras else None
+        self.lifeline = LIFELINE_FD if has_extras else None
+        self.incoming = os.dup(0)
+        self._outgoing = os.dup(1)
+        if has_extras:
+            os.set_inheritable(MAIN_LANE_FD, False)
+        _point_at_nothing(0)
+        os.dup2(2, 1)
+        self._lock = threading.RLock()
+        self._question_ids = itertools.count(1)
+        self._waiting: dict[int, tuple[threading.Lock, Message]] = {}
+        self.forked = False
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._disown)
+
+    def send(self, message: Message) -> None:
+        data = (_encode(message) + "\n").encode()
+        if len(data) > MAX_MESSAGE_BYTES:
+            raise OverflowError(f"{len(data) >> 20} MiB is too much to send. Return less data at a time.")
+        with self._lock:
+            try:
+                sent = os.write(self._outgoing, data)
+                while sent < len(data):
+                    sent += os.write(self._outgoing, memoryview(data)[sent:])
+            except ConnectionError:
+                pass  # The parent is gone, and this process is about to follow.
+
+    def ask(self, call_id: int, question: Message) -> Any:
+        """Asks the parent on behalf of a call, and blocks this thread alone until the reply."""
+        if self.forked:
+            raise RuntimeError("The agent cannot be used from a child process. Use a thread.")
+        question_id = next(self._question_ids)
+        answered = threading.Lock()
+        answered.acquire()
+        reply: Message = {}
+        self._waiting[question_id] = (answered, reply)
+        try:
+            self.send({"op": "ask", "id": call_id, "ask": question_id, "question": question})
+            answered.acquire()
+        finally:
+            del self._waiting[question_id]
+        if "error" in reply:
+            raise RuntimeError(reply["error"])
+        return reply.get("value")
+
+    def deliver(self, reply: Message) -> None:
+        waiting = self._waiting.get(reply["id"])
+        if waiting:
+            waiting[1].update(reply)
+            waiting[0].release()
+
+    def _disown(self) -> None:
+        """A forked child must neither speak for the host nor hold its pipes open."""
+        self.forked = True
+        self._lock = threading.RLock()
+        for fd in (self.incoming, self._outgoing, self.main_lane):
+            if fd is not None:
+                _point_at_nothing(fd)
+
+
+def read_messages(fd: int) -> Iterator[Message]:
+    """Yields messages until the parent closes its end or dies."""
+    try:
+        with open(fd, "rb", buffering=1 << 16, closefd=False) as lines:
+            for line in lines:
+                if line.endswith(b"\n"):
+                    yield _decode(line.decode())[0]
+    except ConnectionError:
+        return
+
+
+def _is_socket(fd: int) -> bool:
+    try:
+        return stat.S_ISSOCK(os.fstat(fd).st_mode)
+    except OSError:
+        return False
+
+
+def _point_at_nothing(fd: int) -> None:
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, fd, inheritable=fd == 0)
+    os.close(nothing)

@@ -1,0 +1,75 @@
+"""Runs async tools on one event loop, so that clients and locks last from call to call."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import sys
+import threading
+from collections.abc import Awaitable
+from typing import Any
+
+from .calls import Call, current
+from .conversation import threads_in_runs
+
+_lock = threading.Lock()
+_shared: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
+
+
+def wait_for(work: Awaitable[Any], call: Call) -> Any:
+    """Blocks this thread until `work` has ended, and gives its result."""
+    loop, thread = shared_loop()
+    if thread.ident in threads_in_runs:
+        # An async tool holds the loop while it waits for a nested run, which may be waiting for this call.
+        value, error = asyncio.run(_settle(work, call))
+    else:
+        value, error = asyncio.run_coroutine_threadsafe(_settle(work, call), loop).result()
+    if error:
+        raise error
+    return value
+
+
+def shared_loop() -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
+    global _shared
+    with _lock:
+        if _shared is None:
+            loop = _loop_of_imports() or asyncio.new_event_loop()
+            _shared = (loop, threading.Thread(target=_run, args=(loop,), daemon=True))
+            _shared[1].start()
+        return _shared
+
+
+def _run(loop: asyncio.AbstractEventLoop) -> None:
+    asyncio.set_event_loop(loop)
+    while not loop.is_closed():
+        # An exit in a background task stops the loop, which other calls still need.
+        with contextlib.suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
+
+
+def _loop_of_imports() -> asyncio.AbstractEventLoop | None:
+    """Python 3.9 binds a module's locks and queues to the main thread's loop as they are made."""
+    if sys.version_info >= (3, 10) or threading.current_thread() is not threading.main_thread():
+        return None
+    try:
+        loop = asyncio.get_event_loop()
+    except RuntimeError:
+        return None
+    asyncio.set_event_loop(asyncio.new_event_loop())
+    return None if loop.is_closed() else loop
+
+
+async def _settle(work: Awaitable[Any], call: Call) -> tuple[Any, BaseException | None]:
+    """Gives an error as a value: `SystemExit` would otherwise stop the loop."""
+    current.set(call)
+    task = asyncio.current_task()
+    assert task
+    call.interrupt = lambda: task.get_loop().call_soon_threadsafe(task.cancel)
+    if call.cancelled:
+        task.cancel()
+    try:
+        return await work, None
+    except BaseException as error:
+        return None, error
+    finally:
+        call.interrupt = None

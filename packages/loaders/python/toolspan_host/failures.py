@@ -1,0 +1,65 @@
+"""Words for what went wrong: a short cause for the model, and a traceback for the user."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+MAX_CAUSE_CHARS = 2000
+_HOST_FOLDER = os.path.dirname(__file__)
+
+
+class Refusal(Exception):
+    """A failure that the host found itself. Its message says it all, so it has no traceback."""
+
+    code = "tool_error"
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, SystemExit):
+        return f"It called sys.exit({'' if error.code is None else repr(error.code)})."
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return (
+            f'cannot import "{error.name}". Install it for {sys.executable}, '
+            "or set TOOLSPAN_PYTHON to an interpreter that has it."
+        )
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    if isinstance(error, EOFError) and "reading a line" in text:
+        text += ". A tool has no terminal, so input() cannot be answered. Take the value as a parameter."
+    if len(text) > MAX_CAUSE_CHARS:
+        text = text[:MAX_CAUSE_CHARS] + "…"
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def traceback_of(error: BaseException) -> str | None:
+    """The traceback as Python would print it, without the host's own frames."""
+    if isinstance(error, Refusal):
+        return None
+    import traceback
+
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [
+        frame for frame in report.stack if not frame.filename.startswith((_HOST_FOLDER, "<frozen "))
+    ]
+    return "".join(report.format()).rstrip()
+
+
+def place_of(error: BaseException, own_files: set[str]) -> dict[str, Any]:
+    """The innermost line of the user's own files that had a part in the error."""
+    if isinstance(error, SyntaxError) and error.filename in own_files:
+        return {"file": error.filename, "line": error.lineno}
+    place: dict[str, Any] = {}
+    entry = error.__traceback__
+    while entry:
+        if entry.tb_frame.f_code.co_filename in own_files:
+            place = {"file": entry.tb_frame.f_code.co_filename, "line": entry.tb_lineno}
+        entry = entry.tb_next
+    return place

@@ -1,0 +1,88 @@
+"""Lets Pydantic describe and check its own types. The host never imports it: a tool that uses it has."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import Any
+
+from ..results import is_loaded_instance
+from .shape import Mismatch, Schema, Shape
+
+_CONSTRAINTS = {
+    "gt": "exclusiveMinimum",
+    "ge": "minimum",
+    "lt": "exclusiveMaximum",
+    "le": "maximum",
+    "multiple_of": "multipleOf",
+    "pattern": "pattern",
+}
+_SIZED = {"string": "Length", "array": "Items", "object": "Properties"}
+
+
+def pydantic_shape(cls: Any, definitions: dict[str, Schema], for_output: bool) -> Shape | None:
+    if "pydantic" not in sys.modules:
+        return None
+    if hasattr(cls, "__get_pydantic_core_schema__") or hasattr(cls, "__pydantic_validator__"):
+        adapter = sys.modules["pydantic"].TypeAdapter(cls)
+        mode = "serialization" if for_output else "validation"
+
+        def describe(template: str) -> Any:
+            return adapter.json_schema(ref_template=template, mode=mode)
+
+        def validate(value: object) -> Any:
+            # As JSON, so that a strict model takes a date from a string.
+            return adapter.validate_json(json.dumps(value))
+
+    elif hasattr(cls, "__fields__") and hasattr(cls, "parse_obj"):
+
+        def describe(template: str) -> Any:
+            return json.loads(cls.schema_json(ref_template=template))
+
+        validate = cls.parse_obj
+    else:
+        return None
+
+    prefix = ""
+    while True:  # Two models may each refer to another class of one name.
+        schema = describe(f"#/$defs/{prefix}{{model}}")
+        own = {**schema.pop("$defs", {}), **schema.pop("definitions", {})}
+        if all(definitions.get(prefix + name, body) == body for name, body in own.items()):
+            break
+        prefix += "_"
+    definitions.update({prefix + name: body for name, body in own.items()})
+
+    def convert(value: object) -> Any:
+        try:
+            return validate(value)
+        except ValueError as error:
+            if not hasattr(error, "errors"):
+                raise
+            issues = [(".".join(map(str, issue["loc"])), issue["msg"]) for issue in error.errors()]
+            raise Mismatch("; ".join(f"{at}: {text}" if at else text for at, text in issues)) from None
+
+    return Shape(schema, convert)
+
+
+def is_field(value: object) -> bool:
+    return is_loaded_instance(value, "pydantic.fields", "FieldInfo")
+
+
+def with_metadata(shape: Shape, metadata: Any) -> Shape:
+    """Applies one extra of `Annotated`: a hint, a Pydantic `Field`, or a bound from `annotated_types`."""
+    if isinstance(metadata, str):
+        return shape.with_hint(metadata)
+    for name in ("description", "documentation"):
+        if isinstance(getattr(metadata, name, None), str):
+            shape = shape.with_hint(getattr(metadata, name))
+    for inner in getattr(metadata, "metadata", ()) if is_field(metadata) else ():
+        shape = with_metadata(shape, inner)
+    names = dict(_CONSTRAINTS)
+    for member in shape.schema.get("anyOf", [shape.schema]):
+        size = _SIZED.get(str(member.get("type")))
+        if size:
+            names.update(min_length=f"min{size}", max_length=f"max{size}")
+    bounds = {keyword: getattr(metadata, name, None) for name, keyword in names.items()}
+    return shape.with_keywords(
+        **{key: bound for key, bound in bounds.items() if type(bound) in (int, float, str)}
+    )

@@ -1,0 +1,240 @@
+"""Finds the shape of any annotation. What it does not know takes any JSON, as it comes."""
+
+from __future__ import annotations
+
+import collections
+import enum
+import inspect
+import sys
+import types
+import typing
+from collections import abc
+from typing import Any
+
+from .docstring import parse_docstring
+from .hints import Namespace, namespace_of, own_annotations, resolve
+from .pydantic_types import pydantic_shape, with_metadata
+from .scalars import choice_shape, scalar_shape
+from .shape import ANYTHING, Mismatch, Schema, Shape, convert_at, expected, object_shape
+
+_UNIONS = (typing.Union, getattr(types, "UnionType", typing.Union))
+_QUALIFIERS = ("Required", "NotRequired", "ReadOnly", "Final")
+_COLLECTIONS: dict[object, type] = {
+    **dict.fromkeys((list, abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable), list),
+    **dict.fromkeys((abc.Iterator, abc.Generator, abc.AsyncIterator, abc.AsyncGenerator), list),
+    **dict.fromkeys((set, abc.Set, abc.MutableSet), set),
+    frozenset: frozenset,
+    tuple: tuple,
+    collections.deque: collections.deque,
+}
+_MAPPINGS = (dict, abc.Mapping, abc.MutableMapping, collections.OrderedDict)
+
+
+class Shapes:
+    """The shapes of one schema. A type that contains itself goes into `definitions`; the rest are inlined."""
+
+    def __init__(self, for_output: bool = False) -> None:
+        self.definitions: dict[str, Schema] = {}
+        self._for_output = for_output
+        self._open: list[object] = []
+        self._references: dict[object, tuple[str, list[Shape]]] = {}
+
+    def root(self, shape: Shape) -> Schema:
+        return {**shape.schema, "$defs": self.definitions} if self.definitions else shape.schema
+
+    def of(self, annotation: Any, namespace: Namespace) -> Shape:
+        hint = resolve(annotation, namespace)
+        if hint in self._open:
+            return self._reference(hint)
+        self._open.append(hint)
+        try:
+            shape = self._build(hint, namespace)
+        except Exception:
+            shape = ANYTHING  # Types run code of their own. One that fails costs only its own schema.
+        finally:
+            self._open.pop()
+        for known, (name, target) in self._references.items():
+            if known == hint:
+                self.definitions[name] = shape.schema
+                target.append(shape)
+                return self._reference(hint)
+        return shape
+
+    def _reference(self, hint: Any) -> Shape:
+        if hint not in self._references:
+            name = getattr(hint, "__name__", "Value")
+            while name in self.definitions:
+                name += "_"
+            self.definitions[name] = {}
+            self._references[hint] = (name, [])
+        name, target = self._references[hint]
+        return Shape({"$ref": f"#/$defs/{name}"}, lambda value: target[0].convert(value))
+
+    def _build(self, hint: Any, namespace: Namespace) -> Shape:
+        origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+        if origin is typing.Annotated:
+            shape = self.of(arguments[0], namespace)
+            for metadata in arguments[1:]:
+                shape = with_metadata(shape, metadata)
+            return shape
+        if _name_of(origin) == "Literal":
+            return choice_shape(arguments)
+        if _name_of(origin) in _QUALIFIERS:
+            return self.of(arguments[0], namespace)
+        if origin in _UNIONS:
+            return _union([self.of(member, namespace) for member in arguments])
+        if hasattr(hint, "__supertype__"):
+            return self.of(hint.__supertype__, namespace)
+        if type(hint).__name__ == "TypeAliasType":
+            return self.of(hint.__value__, namespace_of(hint))
+        if type(hint).__name__ == "InitVar":
+            return self.of(hint.type, namespace)
+
+        cls = type(None) if hint is None else origin or hint
+        if cls is tuple and arguments and arguments[-1] is not Ellipsis:
+            return _fixed_tuple([self.of(member, namespace) for member in arguments])
+        members = [self.of(member, namespace) for member in (*arguments, Any, Any)[:2]]
+        if cls in _COLLECTIONS:
+            return _collection(_COLLECTIONS[cls], members[0])
+        if cls in _MAPPINGS:
+            return _mapping(cls if issubclass(cls, dict) else dict, *members)
+        return self._of_class(cls) if isinstance(cls, type) else ANYTHING
+
+    def _of_class(self, cls: Any) -> Shape:
+        if issubclass(cls, enum.Enum):
+            return choice_shape(list(cls))
+        shape = pydantic_shape(cls, self.definitions, self._for_output)
+        if shape:
+            return shape
+        if (
+            hasattr(cls, "__dataclass_fields__")
+            or hasattr(cls, "__total__")
+            or hasattr(cls, "_field_defaults")
+        ):
+            return self._record(cls)
+        return scalar_shape(cls, self._for_output) or ANYTHING
+
+    def _record(self, cls: Any) -> Shape:
+        """A dataclass, a TypedDict or a NamedTuple."""
+        # These kinds of class make up a docstring from their signature when they have none.
+        source = vars(cls).get("__doc__") or ""
+        docstring = parse_docstring("" if source.startswith(f"{cls.__name__}(") else inspect.cleandoc(source))
+        hints: dict[str, tuple[Any, Namespace]] = dict.fromkeys(getattr(cls, "_fields", ()), (Any, {}))
+        for base in reversed(cls.__mro__):
+            namespace = {**namespace_of(base), **vars(base), base.__name__: base}
+            own = own_annotations(base)
+            # A field's default must not stand in for a type of the same name, as in `date: date = None`.
+            namespace.update({name: namespace_of(base)[name] for name in own if name in namespace_of(base)})
+            hints.update({name: (resolve(hint, namespace), namespace) for name, hint in own.items()})
+
+        fields, required = {}, []
+        for name, (hint, namespace) in hints.items():
+            presence = self._presence(cls, name, hint)
+            if presence is None:
+                continue
+            is_required, defaults = presence
+            shape = self.of(hint, namespace).with_hint(docstring.hints.get(name))
+            fields[name] = shape.with_default(defaults[0]) if defaults else shape
+            if is_required:
+                required.append(name)
+        plain = object_shape(fields, required).with_hint(docstring.text)
+        if self._for_output:
+            del plain.schema["additionalProperties"]  # A subclass may have more fields.
+
+        def convert(value: object) -> Any:
+            arguments = plain.convert(value)
+            try:
+                return cls(**arguments)
+            except (ValueError, TypeError) as error:
+                raise Mismatch(str(error)) from None
+
+        return Shape(plain.schema, convert)
+
+    def _presence(self, cls: Any, name: str, hint: Any) -> tuple[bool, list[object]] | None:
+        """Whether a field is required, and its default if it has one. `None` if it is no field."""
+        if hasattr(cls, "__total__"):
+            if typing.get_origin(hint) is typing.Annotated:
+                hint = typing.get_args(hint)[0]
+            # `__required_keys__` misses these marks when annotations are text.
+            mark = _name_of(typing.get_origin(hint))
+            return mark == "Required" or (mark != "NotRequired" and name in cls.__required_keys__), []
+        if hasattr(cls, "_field_defaults"):
+            return (False, [cls._field_defaults[name]]) if name in cls._field_defaults else (True, [])
+        dataclasses = sys.modules["dataclasses"]
+        field = cls.__dataclass_fields__.get(name)
+        if field not in dataclasses.fields(cls):
+            if self._for_output or type(hint).__name__ != "InitVar":
+                return None
+        elif not field.init and not self._for_output:
+            return None
+        if field.default is not dataclasses.MISSING:
+            return False, [field.default]
+        return field.default_factory is dataclasses.MISSING, []
+
+
+def _name_of(origin: object) -> str | None:
+    """The name of a special form, whether from `typing` or from `typing_extensions`."""
+    return getattr(origin, "_name", None)
+
+
+def _union(members: list[Shape]) -> Shape:
+    def convert(value: object) -> Any:
+        mismatches = []
+        for member in members:
+            try:
+                return member.convert(value)
+            except Mismatch as mismatch:
+                mismatches.append(mismatch)
+        raise max(mismatches, key=lambda mismatch: len(mismatch.path))
+
+    schemas = [member.schema for member in members]
+    schema = {"anyOf": schemas} if all(schemas) else {}
+    # `float | int` keeps 3 an int, and a member that takes anything has the last turn.
+    members = sorted(members, key=lambda member: (not member.schema, member.schema.get("type") == "number"))
+    return Shape(schema, convert)
+
+
+def _collection(make: type, member: Shape) -> Shape:
+    def convert(value: object) -> Any:
+        if not isinstance(value, list):
+            raise expected("an array", value)
+        return make(convert_at(at, member.convert, item) for at, item in enumerate(value))
+
+    unique = {"uniqueItems": True} if make in (set, frozenset) else {}
+    return Shape({"type": "array", "items": member.schema, **unique}, convert)
+
+
+def _fixed_tuple(members: list[Shape]) -> Shape:
+    def convert(value: object) -> tuple[Any, ...]:
+        if not isinstance(value, list) or len(value) != len(members):
+            raise expected(f"an array of {len(members)} items", value)
+        return tuple(convert_at(at, members[at].convert, item) for at, item in enumerate(value))
+
+    schemas = [member.schema for member in members]
+    items = {"items": schemas[0]} if schemas.count(schemas[0]) == len(schemas) else {"prefixItems": schemas}
+    return Shape({"type": "array", **items, "minItems": len(members), "maxItems": len(members)}, convert)
+
+
+def _mapping(make: type, key: Shape, member: Shape) -> Shape:
+    def convert_key(text: str) -> Any:
+        if key.schema.get("type") not in ("integer", "number"):
+            return key.convert(text)
+        try:
+            return key.convert(float(text))
+        except ValueError:
+            raise expected("a number as key", text) from None
+
+    def convert(value: object) -> Any:
+        if not isinstance(value, dict):
+            raise expected("an object", value)
+        return make(
+            (convert_at(name, convert_key, name), convert_at(name, member.convert, item))
+            for name, item in value.items()
+        )
+
+    schema: Schema = {"type": "object"}
+    if member.schema:
+        schema["additionalProperties"] = member.schema
+    if key.schema.get("type") == "string" and "enum" in key.schema:
+        schema["propertyNames"] = key.schema
+    return Shape(schema, convert)

@@ -1,0 +1,104 @@
+"""A function's parameters as one object schema, and that object spread back into a call."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from collections import abc
+from collections.abc import Callable
+from inspect import Parameter
+from typing import Any
+
+from ..calls import progress
+from .docstring import Docstring
+from .hints import Namespace, namespace_of, resolve, signature_of
+from .pydantic_types import is_field, with_metadata
+from .shape import Schema, Shape, object_shape
+from .shapes import Shapes
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any], docstring: Docstring) -> None:
+        self._function = function
+        signature = signature_of(function)
+        namespace = namespace_of(inspect.unwrap(function))
+        shapes = Shapes()
+        # Arguments that the host supplies when the input does not.
+        self._supplied: dict[str, Callable[[], Any]] = {}
+        fields, required, others = {}, [], None
+        for name, parameter in signature.parameters.items():
+            hint = _hint_of(parameter, docstring, namespace)
+            if takes_progress(parameter, hint):
+                self._supplied[name] = lambda: progress
+            elif parameter.kind is Parameter.VAR_KEYWORD:
+                others = shapes.of(hint, namespace)
+            else:
+                is_rest = parameter.kind is Parameter.VAR_POSITIONAL
+                shape = shapes.of(list[hint] if is_rest else hint, namespace)  # type: ignore[valid-type]
+                if typing.get_origin(hint) is not typing.Annotated or "description" not in shape.schema:
+                    shape = shape.with_hint(docstring.hints.get(name))
+                fields[name], is_optional = self._with_default(shape, parameter)
+                if not is_optional and not is_rest:
+                    required.append(name)
+        self._input = object_shape(fields, required, others)
+        self._by_position = _passed_by_position(list(signature.parameters.values()))
+        self.input_schema = shapes.root(self._input)
+        self.output_schema = _output_schema(signature.return_annotation, namespace)
+
+    def call(self, given: dict[str, Any]) -> Any:
+        named = self._input.convert(given)
+        for name, supply in self._supplied.items():
+            if name not in named:
+                named[name] = supply()
+        placed: list[Any] = []
+        for parameter in self._by_position:
+            if parameter.kind is Parameter.VAR_POSITIONAL:
+                placed += named.pop(parameter.name, ())
+            else:
+                placed.append(named.pop(parameter.name, parameter.default))
+        return self._function(*placed, **named)
+
+    def _with_default(self, shape: Shape, parameter: Parameter) -> tuple[Shape, bool]:
+        default = parameter.default
+        if not is_field(default):
+            return (shape, False) if default is Parameter.empty else (shape.with_default(default), True)
+        # `limit: int = Field(5, description=…)`, as MCP servers are written.
+        shape = with_metadata(shape, default)
+        if default.default_factory:
+            self._supplied[parameter.name] = default.default_factory
+            return shape, True
+        if default.default is Ellipsis or "Undefined" in type(default.default).__name__:
+            return shape, False
+        self._supplied[parameter.name] = lambda: default.default
+        return shape.with_default(default.default), True
+
+
+def takes_progress(parameter: Parameter, hint: Any) -> bool:
+    """True for a parameter `progress` that is meant to be called, as in `progress=print`."""
+    if parameter.name != "progress":
+        return False
+    has_callable_default = parameter.default is not Parameter.empty and callable(parameter.default)
+    members = (hint, *typing.get_args(hint))
+    return has_callable_default or any((typing.get_origin(each) or each) is abc.Callable for each in members)
+
+
+def _hint_of(parameter: Parameter, docstring: Docstring, namespace: Namespace) -> Any:
+    if parameter.annotation is not Parameter.empty:
+        return resolve(parameter.annotation, namespace)
+    # A docstring's type is prose, and is not run. Only the plainest words are taken at face value.
+    plain = {"str": str, "int": int, "float": float, "bool": bool, "list": list, "dict": dict}
+    return plain.get(docstring.types.get(parameter.name, ""), Any)
+
+
+def _passed_by_position(parameters: list[Parameter]) -> list[Parameter]:
+    kinds = (Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL)
+    last = max((at for at, parameter in enumerate(parameters) if parameter.kind in kinds), default=-1)
+    return parameters[: last + 1]
+
+
+def _output_schema(annotation: Any, namespace: Namespace) -> Schema | None:
+    if annotation is inspect.Signature.empty:
+        return None
+    shapes = Shapes(for_output=True)
+    shape = shapes.of(annotation, namespace)
+    return None if shape.schema in ({}, {"type": "null"}) else shapes.root(shape)

@@ -1,0 +1,183 @@
+"""Serves the parent's requests.
+
+The main thread reads a lane of its own and runs what it reads, so a lone call crosses no thread, and runs
+where its module was imported. A second thread reads everything else: replies, cancellations, and the calls
+that come while the main thread is busy.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import AsyncIterable, Awaitable
+from queue import SimpleQueue
+from types import FrameType
+from typing import Any
+
+from .calls import Call, current, follow_calls_into_threads, in_flight
+from .channel import Channel, Message, read_messages
+from .failures import Refusal, cause_of, traceback_of
+from .lifeline import GRACE_SECONDS, end_everything, tie_to_parent
+from .loaded import Loaded, Run
+from .own_files import OwnFiles
+from .printing import capture_printing, flush_printed
+from .pytool import load_pytool
+from .results import to_json
+from .tool_folder import ToolFolder
+
+_PLAIN = frozenset((str, int, float, bool, dict, list, type(None)))
+
+
+class Server:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._tools: list[Run] = []
+        self._own_files = OwnFiles(
+            lambda file, data: channel.send({"op": "read", "file": file, "data": data})
+        )
+        self._folder: ToolFolder | None = None
+        self._for_main: SimpleQueue[Message | None] = SimpleQueue()
+        # A cancellation can overtake its call, which travels in the other lane.
+        self._cancelled_early: set[int] = set()
+        self._on_main: Call | None = None
+
+    def run(self) -> None:
+        signal.signal(signal.SIGINT, self._on_interrupt)
+        threading.Thread(target=self._listen, daemon=True).start()
+        lane = self._channel.main_lane
+        # Whatever the interpreter printed as it started may lack its line end.
+        self._channel.send({})
+        self._channel.send({"op": "ready", "mainLane": lane is not None})
+        for request in iter(self._for_main.get, None) if lane is None else read_messages(lane):
+            self._serve(request, on_main=True)
+
+    def _listen(self) -> None:
+        for message in read_messages(self._channel.incoming):
+            if message["op"] == "reply":
+                self._channel.deliver(message)
+            elif message["op"] == "cancel":
+                self._cancel(message["id"])
+            elif message.get("main"):
+                self._for_main.put(message)
+            else:
+                threading.Thread(target=self._serve, args=(message, False), daemon=True).start()
+        self._for_main.put(None)
+        for call_id in list(in_flight):
+            self._cancel(call_id)
+        time.sleep(GRACE_SECONDS)
+        end_everything()
+
+    def _cancel(self, call_id: int) -> None:
+        self._cancelled_early.add(call_id)
+        call = in_flight.get(call_id)
+        if not call:
+            return
+        call.cancelled = True
+        interrupt = call.interrupt
+        if interrupt:
+            interrupt()
+        elif call is self._on_main and sys.platform != "win32":
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+
+    def _on_interrupt(self, number: int, frame: FrameType | None) -> None:
+        """Stops a cancelled tool as Ctrl-C would, but never halfway through a message."""
+        call = self._on_main
+        if call and call.cancelled and frame and frame.f_code is not Channel.send.__code__:
+            self._on_main = None
+            raise KeyboardInterrupt
+
+    def _serve(self, request: Message, on_main: bool) -> None:
+        call = Call(request["id"], self._channel)
+        in_flight[call.id] = call
+        current.set(call)
+        try:
+            try:
+                if on_main:
+                    self._on_main = call
+                if call.id in self._cancelled_early:
+                    call.cancelled = True
+                    raise Refusal("The call was cancelled before it ran.")
+                if request["op"] == "call":
+                    value = to_json(_settle(self._tools[request["tool"]](request["input"]), call))
+                else:
+                    value = self._load(request, call)
+            finally:
+                if on_main:
+                    self._on_main = None
+                self._wind_up(call)
+            self._channel.send({"id": call.id, "value": value})
+        except BaseException as error:
+            in_flight.pop(call.id, None)
+            code = error.code if isinstance(error, Refusal) else "tool_error"
+            trace = None if call.cancelled else traceback_of(error)
+            self._channel.send({"id": call.id, "error": cause_of(error), "code": code, "traceback": trace})
+
+    def _wind_up(self, call: Call) -> None:
+        if self._channel.forked:
+            os._exit(0)  # A child that a tool forked has returned from the tool.
+        try:
+            if call.printed:
+                flush_printed(call)
+            if call.conversations and not call.cancelled:
+                for conversation in list(call.conversations.values()):
+                    conversation.send_edits(call)
+        finally:
+            call.ended = True
+            call.conversations = None
+            del in_flight[call.id]
+            self._cancelled_early.discard(call.id)
+
+    def _load(self, request: Message, call: Call) -> Message:
+        self._own_files.pinned.update(request.get("pinned") or {})
+        loaded = Loaded(request["file"], self._own_files.read)
+        failed = False
+        try:
+            if "roots" in request:
+                self._folder = ToolFolder(request["roots"], request["files"], self._own_files)
+            if self._folder:
+                self._folder.load(loaded)
+            else:
+                load_pytool(loaded, self._own_files, lambda value: _settle(value, call))
+        except BaseException as error:
+            failed = True
+            loaded.fail(error)
+        if "asyncio" in sys.modules and sys.version_info < (3, 10):
+            from .event_loop import shared_loop
+
+            shared_loop()
+        first = len(self._tools)
+        self._tools += [run for _, run in loaded.tools]
+        return {
+            "tools": [
+                {**definition, "number": first + at} for at, (definition, _) in enumerate(loaded.tools)
+            ],
+            "problems": loaded.problems,
+            "failed": failed,
+            "awaited": loaded.awaited,
+            "needsMainThread": loaded.needs_main_thread,
+        }
+
+
+def _settle(value: Any, call: Call) -> Any:
+    if type(value) in _PLAIN or not isinstance(value, (Awaitable, AsyncIterable)):
+        return value
+    from .event_loop import wait_for  # asyncio takes longer to import than the rest of the host.
+
+    return wait_for(value if isinstance(value, Awaitable) else _collect(value), call)
+
+
+async def _collect(items: AsyncIterable[Any]) -> list[Any]:
+    return [item async for item in items]
+
+
+def serve() -> None:
+    channel = Channel()
+    tie_to_parent(channel.lifeline)
+    faulthandler.enable(2, all_threads=False)
+    capture_printing(channel)
+    follow_calls_into_threads()
+    Server(channel).run()
