@@ -54,6 +54,12 @@ importers:
         specifier: workspace:^
         version: link:../packages/tools-generics
 
+  packages/loaders:
+    dependencies:
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+
   packages/loop:
     dependencies:
       '@toolspan/provider':
