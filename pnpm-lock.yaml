@@ -59,6 +59,13 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/loop:
     dependencies:

@@ -134,7 +134,7 @@ def _simplify_container(value: Any) -> object:
             return sorted(value)
         return list(value)
     if isinstance(value, (Sequence, Iterator, MappingView)):
-        return list(value)  # type: ignore[call-overload]
+        return list(value)  # type: ignore[arg-type]
     if hasattr(kind, "tolist"):
         return value.tolist()
     raise _Unfit(f"a {kind.__name__}, which JSON cannot carry. Return a dict, a list, a string or a number")

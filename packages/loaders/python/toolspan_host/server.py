@@ -134,7 +134,6 @@ class Server:
     def _load(self, request: Message, call: Call) -> Message:
         self._own_files.pinned.update(request.get("pinned") or {})
         loaded = Loaded(request["file"], self._own_files.read)
-        failed = False
         try:
             if "roots" in request:
                 self._folder = ToolFolder(request["roots"], request["files"], self._own_files)
@@ -143,7 +142,6 @@ class Server:
             else:
                 load_pytool(loaded, self._own_files, lambda value: _settle(value, call))
         except BaseException as error:
-            failed = True
             loaded.fail(error)
         if "asyncio" in sys.modules and sys.version_info < (3, 10):
             from .event_loop import shared_loop
@@ -156,7 +154,6 @@ class Server:
                 {**definition, "number": first + at} for at, (definition, _) in enumerate(loaded.tools)
             ],
             "problems": loaded.problems,
-            "failed": failed,
             "awaited": loaded.awaited,
             "needsMainThread": loaded.needs_main_thread,
         }

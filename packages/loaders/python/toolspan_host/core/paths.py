@@ -30,7 +30,7 @@ def get_display_path(path: str | os.PathLike[str]) -> str:
 
 
 def resolve_repo_path(raw: str | os.PathLike[str], *, must_exist: bool = True, kind: str = "file") -> Path:
-    """Finds the path that `raw` means. It takes a near match only if there is just one, and one must exist."""
+    """Finds the path that `raw` means. A path that must exist may be a near match, if only one fits."""
     root = get_repo_root()
     exact = (root / os.path.expanduser(raw)).resolve()
     if not must_exist or _is_kind(exact, kind):
@@ -81,5 +81,5 @@ def _state_folder() -> Path:
         "win32": os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local",
         "darwin": Path.home() / "Library" / "Application Support",
     }
-    elsewhere = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share"
+    elsewhere = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
     return Path(usual.get(sys.platform, elsewhere), "toolspan")

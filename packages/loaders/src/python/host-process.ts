@@ -1,0 +1,139 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { hostScript } from '../host-files.ts';
+import type { HostMessage } from './protocol.ts';
+
+export interface HostEvents {
+  onMessage(message: HostMessage): void;
+  /** Text that reached its stdout or stderr past Python's `print`, such as a subprocess's. */
+  onOutput(text: string): void;
+  /** Told once. `how` completes a sentence about the process. `output` is the last that it wrote. */
+  onEnd(how: string, output: string): void;
+}
+
+const WINDOWS = process.platform === 'win32';
+const READY = '{"op":"ready"';
+const KEPT_OUTPUT_CHARS = 4000;
+/** How long the last words of a process may take to arrive, if something else holds its pipes open. */
+const DRAIN_MS = 200;
+
+/** One Python process, with whatever it starts, and the pipes to it. It keeps Node alive only while held. */
+export class HostProcess {
+  readonly ended: Promise<void>;
+  /** False until the host has said that it is ready. */
+  ready = false;
+  readonly #child: ChildProcess;
+  readonly #events: HostEvents;
+  #mainLane: Socket | undefined;
+  #unsent: [object, boolean][] = [];
+  #output = '';
+  #exited = false;
+  #stopping = false;
+
+  constructor(python: string, cwd: string, events: HostEvents) {
+    this.#events = events;
+    // The fourth pipe is the main thread's lane. The fifth is never written to: its end says that we died.
+    const stdio = Array<'pipe'>(WINDOWS ? 3 : 5).fill('pipe');
+    // A group of its own lets one signal end all that it started, and keeps the terminal's Ctrl-C away.
+    const child = spawn(python, [hostScript()], { cwd, stdio, detached: !WINDOWS, windowsHide: true });
+    this.#child = child;
+    const pipes = (child.stdio ?? []) as unknown as (Socket | null)[];
+    // A broken pipe means that the process is ending, which is reported when it has.
+    for (const pipe of pipes) pipe?.on('error', () => {}).unref?.();
+    if (child.stdout) splitLines(child.stdout as Socket, (line) => this.#receive(line));
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      this.#output = (this.#output + text).slice(-KEPT_OUTPUT_CHARS);
+      if (this.ready) events.onOutput(text.replace(/\r?\n$/, ''));
+    });
+    this.ended = this.#watchEnd().then((how) => {
+      for (const pipe of pipes) pipe?.destroy();
+      events.onEnd(how, this.#output);
+    });
+  }
+
+  /** `toMain` hands a request to Python's main thread, which reads nothing else until it has answered. */
+  send(message: object, toMain = false): void {
+    if (!this.ready) this.#unsent.push([message, toMain]);
+    else if (toMain && this.#mainLane) this.#mainLane.write(`${JSON.stringify(message)}\n`);
+    else this.#child.stdin?.write(`${JSON.stringify(toMain ? { ...message, main: true } : message)}\n`);
+  }
+
+  hold(held: boolean): void {
+    if (held || this.#stopping) this.#child.ref();
+    else this.#child.unref();
+  }
+
+  /** Lets it run its exit handlers for `graceMs`, then kills it. */
+  stop(graceMs: number): Promise<void> {
+    if (this.#exited) return this.ended;
+    this.#stopping = true;
+    this.#child.ref();
+    this.#child.stdin?.end();
+    this.#mainLane?.end();
+    const timer = setTimeout(() => this.#kill(), this.ready ? graceMs : 0);
+    return this.ended.finally(() => clearTimeout(timer));
+  }
+
+  #receive(line: string): void {
+    if (!this.ready) {
+      // Anything earlier is the chatter of a wrapper script or of `sitecustomize`.
+      if (!line.startsWith(READY)) return;
+      this.ready = true;
+      if (JSON.parse(line).mainLane) this.#mainLane = this.#child.stdio[3] as Socket;
+      for (const [message, toMain] of this.#unsent.splice(0)) this.send(message, toMain);
+      return;
+    }
+    let message: HostMessage;
+    try {
+      message = JSON.parse(line);
+    } catch {
+      this.#kill();
+      return;
+    }
+    this.#events.onMessage(message);
+  }
+
+  #watchEnd(): Promise<string> {
+    return new Promise((resolve) => {
+      this.#child.on('error', (error: NodeJS.ErrnoException) => {
+        this.#exited = true;
+        resolve(error.code === 'ENOENT' ? 'was not found' : `could not be run (${error.code})`);
+      });
+      this.#child.on('exit', (code, signal) => {
+        this.#kill();
+        this.#exited = true;
+        const finish = (): void => {
+          clearTimeout(timer);
+          resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+        };
+        const timer = setTimeout(finish, DRAIN_MS);
+        this.#child.on('close', finish);
+      });
+    });
+  }
+
+  #kill(): void {
+    const { pid } = this.#child;
+    if (pid === undefined || this.#exited) return;
+    try {
+      process.kill(WINDOWS ? pid : -pid, 'SIGKILL');
+    } catch {
+      // Nothing is left of it.
+    }
+  }
+}
+
+/** The host writes ASCII alone, so a chunk never ends inside a character. */
+function splitLines(pipe: Socket, onLine: (line: string) => void): void {
+  let start = '';
+  pipe.on('data', (chunk: Buffer) => {
+    let from = 0;
+    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, from)) {
+      const line = start + chunk.toString('latin1', from, end);
+      start = '';
+      from = end + 1;
+      onLine(line);
+    }
+    if (from < chunk.length) start += chunk.toString('latin1', from);
+  });
+}

@@ -1,0 +1,36 @@
+import type { AgentHandle } from '@toolspan/tools-generics';
+import { detachedAgent } from '@toolspan/tools-generics/internal';
+
+/**
+ * What a pytool reads as the system prompt at load, when there is no run yet. Each run's own prompt takes
+ * its place. It is a private-use character, which changes of case and trimming leave alone.
+ */
+const PROMPT_OF_THE_RUN = '\uE000';
+
+/** The handle that `_load_pytool` edits. */
+export function loadTimeAgent(): AgentHandle {
+  const run = (): Promise<string> =>
+    Promise.reject(new Error('No run has started while a pytool loads. Run the agent from a tool.'));
+  const copy = (agent: AgentHandle): AgentHandle => ({
+    ...agent,
+    run,
+    duplicate() {
+      return copy({ ...this, history: [...this.history] });
+    },
+  });
+  return copy(detachedAgent(PROMPT_OF_THE_RUN));
+}
+
+export function fillSystem(text: string, promptOfTheRun: string): string {
+  return text.split(PROMPT_OF_THE_RUN).join(promptOfTheRun);
+}
+
+/** Makes the edits of `edited`, a load-time handle, to a run that is starting. */
+export function applyLoadEdits(edited: AgentHandle, agent: AgentHandle): void {
+  if (edited.system !== PROMPT_OF_THE_RUN) {
+    const system = fillSystem(edited.system, agent.system);
+    agent.system = agent.system ? system : system.trimStart();
+  }
+  const missing = edited.history.filter((message) => !agent.history.includes(message));
+  if (missing.length) agent.history = [...missing, ...agent.history];
+}

@@ -1,0 +1,222 @@
+import { dirname } from 'node:path';
+import {
+  type AgentHandle,
+  type CallContext,
+  factoryTool,
+  type Problem,
+  type Tool,
+  type ToolSource,
+  toolError,
+} from '@toolspan/tools-generics';
+import { DEFAULT_START_TIMEOUT_MS, displayPath, type LoadOptions } from '../load-options.ts';
+import { findPython } from './find-python.ts';
+import { Host } from './host.ts';
+import { applyLoadEdits, fillSystem, loadTimeAgent } from './load-edits.ts';
+import type { LoadOutcome } from './load-file.ts';
+import type { HostTool } from './protocol.ts';
+import { WatchedFiles } from './watched-files.ts';
+
+export interface PythonPlan {
+  label: string;
+  cwd: string;
+  /** The files to load, as they are now. */
+  files(): readonly string[];
+  /** For a tool folder: the folders that the package `tools` stands for. */
+  roots?: readonly string[];
+  /** What to say of a file that loads, but has no tool. */
+  whenEmpty?: string | undefined;
+}
+
+/** One file, as one host loaded it. */
+interface Version {
+  host: Host;
+  outcome: LoadOutcome;
+  /** The handle that it edited at load. */
+  edits: AgentHandle;
+  /** The files that were first read while it loaded. */
+  reached: string[];
+}
+
+/** The tools of some Python files. A save loads them in a new process, so nothing of the old code lingers. */
+export class PythonSource implements ToolSource<Tool> {
+  readonly label: string;
+  tools: readonly Tool[] = [];
+  problems: readonly Problem[] = [];
+  readonly #plan: PythonPlan;
+  readonly #options: LoadOptions;
+  readonly #watched = new WatchedFiles();
+  readonly #hosts = new Set<Host>();
+  /** The newest attempt at each file, and the version that is in use: they differ after a broken save. */
+  #latest = new Map<string, Version>();
+  #inUse = new Map<string, Version>();
+  #toolsByDefinition = new Map<string, Tool>();
+  #refreshing: Promise<void> | undefined;
+  #promptOfLastRun = '';
+  #closed = false;
+
+  constructor(plan: PythonPlan, options: LoadOptions) {
+    this.label = plan.label;
+    this.#plan = plan;
+    this.#options = options;
+  }
+
+  async refresh(): Promise<void> {
+    while (this.#refreshing) await this.#refreshing;
+    if (this.#closed) return;
+    const files = this.#plan.files();
+    const changed = new Set([
+      ...this.#watched.takeChanges(),
+      ...files.filter((file) => !this.#latest.has(file)),
+    ]);
+    if (!changed.size && files.length === this.#latest.size) return;
+    this.#refreshing = this.#reload(files, changed).finally(() => {
+      this.#refreshing = undefined;
+    });
+    await this.#refreshing;
+  }
+
+  prepare(agent: AgentHandle): void {
+    this.#promptOfLastRun = agent.system;
+    for (const { edits, outcome } of this.#inUse.values()) {
+      if (outcome.tools.length || !outcome.problems.length) applyLoadEdits(edits, agent);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#hosts].map((host) => host.close()));
+  }
+
+  async #reload(files: readonly string[], changed: Set<string>): Promise<void> {
+    const before = this.#inUse;
+    const latest = await this.#loadAll(files, changed);
+    const isBroken = (file: string): boolean => Boolean(latest.get(file)?.outcome.problems.length);
+    // A save that only breaks its own file changes nothing that runs, so the other files keep their state.
+    const onlyBroke = changed.size > 0 && [...changed].every(isBroken);
+    this.#latest = latest;
+    this.#inUse = new Map(
+      [...latest].map(([file, version]) => {
+        const old = before.get(file);
+        const keepsOld = isBroken(file)
+          ? old && isBetter(old, version)
+          : onlyBroke && !old?.outcome.problems.length;
+        return [file, old && keepsOld ? old : version];
+      }),
+    );
+    this.#watched.await([...latest.values()].flatMap(({ outcome }) => outcome.awaited));
+    this.#publish();
+    const replaced = [...before].some(
+      ([file, old]) => old.outcome.tools.length && this.#inUse.get(file) !== old,
+    );
+    if (replaced) this.#log('Reloaded after a change; module state was lost.');
+    for (const host of this.#hosts) {
+      const isUsed = [...this.#inUse.values()].some(
+        (used) => used.host === host && used.outcome.tools.length,
+      );
+      if (!isUsed) void host.retire().then(() => this.#hosts.delete(host));
+    }
+  }
+
+  async #loadAll(files: readonly string[], changed: Set<string>): Promise<Map<string, Version>> {
+    const host = this.#newHost(files);
+    const versions = new Map<string, Version>();
+    let withoutPython: Version | undefined;
+    for (const file of files) {
+      this.#watched.set(file);
+      const last = this.#latest.get(file);
+      // A file that hung would hold up every later save, so it is tried again only once it has changed.
+      const stillFatal = last?.outcome.fatal === 'file' && !last.reached.some((path) => changed.has(path));
+      const version = withoutPython ?? (stillFatal ? last : await this.#loadOne(host, file));
+      if (version.outcome.fatal === 'python') withoutPython = version;
+      versions.set(file, version);
+    }
+    return versions;
+  }
+
+  async #loadOne(host: Host, file: string): Promise<Version> {
+    const edits = loadTimeAgent();
+    const readBefore = host.read.size;
+    const outcome = await host.load(file, edits);
+    return { host, outcome, edits, reached: [file, ...[...host.read.keys()].slice(readBefore)] };
+  }
+
+  #newHost(files: readonly string[]): Host {
+    const { cwd, roots } = this.#plan;
+    const host = new Host({
+      python: this.#options.python || findPython(cwd, roots?.at(-1) ?? dirname(files[0] ?? cwd)),
+      cwd,
+      startTimeoutMs: this.#options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
+      folder: roots && { roots, files },
+      fillSystem: (text) => fillSystem(text, this.#promptOfLastRun),
+      log: (text) => this.#log(text),
+      onRead: (file, data) => this.#watched.set(file, data),
+    });
+    this.#hosts.add(host);
+    return host;
+  }
+
+  #publish(): void {
+    const known = this.#toolsByDefinition;
+    this.#toolsByDefinition = new Map();
+    for (const [file, { outcome }] of this.#inUse) {
+      for (const definition of outcome.tools) {
+        const key = JSON.stringify([file, { ...definition, number: 0 }]);
+        this.#toolsByDefinition.set(key, known.get(key) ?? this.#toolOf(file, definition));
+      }
+    }
+    const tools = [...this.#toolsByDefinition.values()];
+    if (tools.length !== this.tools.length || tools.some((tool, at) => tool !== this.tools[at]))
+      this.tools = tools;
+    const messages = [...this.#latest].flatMap(([file, version]) => this.#messagesOf(file, version));
+    this.problems = [...new Set(messages)].map((message) => ({ source: this.label, message }));
+  }
+
+  #messagesOf(file: string, version: Version): string[] {
+    const { cwd, whenEmpty } = this.#plan;
+    const { tools, problems } = version.outcome;
+    const { system, history } = version.edits;
+    const didNothing =
+      !tools.length && !problems.length && !history.length && system === loadTimeAgent().system;
+    if (didNothing && whenEmpty) return [`${displayPath(file, cwd)}: ${whenEmpty}`];
+    const kept = this.#inUse.get(file) === version ? '' : ' The last good version stays in use.';
+    return problems.map((problem) => {
+      const place = `${displayPath(problem.file, cwd)}${problem.line ? `:${problem.line}` : ''}`;
+      const through =
+        problem.file === file || version.outcome.fatal === 'python'
+          ? ''
+          : ` (while loading ${displayPath(file, cwd)})`;
+      const message = kept && !problem.message.endsWith('.') ? `${problem.message}.` : problem.message;
+      return `${place}${through}: ${message}${kept}`;
+    });
+  }
+
+  /** The tool finds its host at each call, so one that is held across a reload runs the new code. */
+  #toolOf(
+    file: string,
+    { name, purpose, output, inputSchema, outputSchema, annotations, location }: HostTool,
+  ): Tool {
+    const use = (input: unknown, context?: CallContext): Promise<unknown> => {
+      const version = this.#inUse.get(file);
+      if (version?.outcome.tools.some((tool) => tool.name === name)) {
+        return version.host.call(file, name, input, context);
+      }
+      throw toolError(`${name} was removed from ${displayPath(file, this.#plan.cwd)}.`, 'unavailable');
+    };
+    return factoryTool(name, use, {
+      prompt: { purpose, ...(output && { output }) },
+      inputSchema,
+      annotations,
+      location,
+      ...(outputSchema && { outputSchema }),
+    });
+  }
+
+  #log(text: string): void {
+    this.#options.onLog?.(text, this.label);
+  }
+}
+
+/** Whether an old version should stay in place of a new one that has problems. */
+function isBetter({ outcome: old }: Version, { outcome: saved }: Version): boolean {
+  return old.tools.length > 0 && (!saved.tools.length || saved.problems.length > old.problems.length);
+}
