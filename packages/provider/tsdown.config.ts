@@ -1,3 +1,6 @@
 import { library } from '../../tsdown.base.ts';
 
-export default library({ index: 'src/index.ts', internal: 'src/internal.ts' }, { platform: 'neutral' });
+export default library(
+  { index: 'src/index.ts', internal: 'src/internal.ts', hosted: 'src/hosted.ts' },
+  { platform: 'neutral' },
+);

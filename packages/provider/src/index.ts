@@ -1,3 +1,4 @@
+export type { HostedModelOptions } from './hosted/options.ts';
 export type {
   FinishReason,
   Model,

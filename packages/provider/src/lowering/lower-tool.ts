@@ -6,7 +6,7 @@ import { forGemini } from './gemini.ts';
 import { normalize } from './normalize.ts';
 import { objectRoot, requiredOf } from './object-root.ts';
 import { gatherRefs, inlineRefs } from './refs.ts';
-import { ANTHROPIC_STRICT, dropAddedNulls, OPENAI_STRICT, toStrict } from './strict.ts';
+import { ANTHROPIC_STRICT, dropAddedNulls, MADE_REQUIRED, OPENAI_STRICT, toStrict } from './strict.ts';
 
 export type LoweringTarget = 'openai-responses' | 'openai-chat' | 'anthropic' | 'gemini';
 
@@ -28,6 +28,8 @@ export interface LoweredTool {
   /** Whether strict mode is on for this tool. If it was asked for and is off, a change says why. */
   strict: boolean;
   changes: SchemaChange[];
+  /** Whether `restore` can change an input. */
+  restores: boolean;
   /** Turns an input that was written for the wire schema into one for the tool's own. */
   restore(input: Json): Json;
 }
@@ -60,13 +62,15 @@ export function lowerTool(
     const strictSchema = options.strict ? strictIfPossible(plain, target, changes) : undefined;
     const strict = strictSchema !== undefined;
     const schema = strictSchema ?? plain;
+    const addsNulls = changes.some((change) => change.message === MADE_REQUIRED);
+    const restores = addsNulls || Boolean(fields?.size);
     const restore = (input: Json): Json => {
-      if (strict && target !== 'anthropic') return dropAddedNulls(input, plain);
+      if (addsNulls) return dropAddedNulls(input, plain);
       if (!fields?.size || !isRecord(input)) return input;
       return Object.fromEntries(Object.entries(input).map(([key, value]) => [fields.get(key) ?? key, value]));
     };
     const wire = wireOf(target, name, definition.description, schema as JsonObject, strict);
-    return { ok: true, name, wire, schema, strict, changes, restore };
+    return { ok: true, name, wire, schema, strict, changes, restores, restore };
   } catch (error) {
     const problem = messageOf(error).split('\n')[0];
     return {

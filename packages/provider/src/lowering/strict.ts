@@ -38,6 +38,7 @@ const FORMATS = new Set<unknown>([
 ]);
 const MAX_NESTING = 10;
 
+export const MADE_REQUIRED = 'Made required for strict mode; null stands for absent.';
 export const OPENAI_STRICT: StrictRules = { keywords: new Set([...SHARED, ...BOUNDS]), allRequired: true };
 export const ANTHROPIC_STRICT: StrictRules = {
   keywords: new Set([...SHARED, 'default']),
@@ -75,7 +76,7 @@ export function toStrict(
   const required = requiredOf(schema);
   const fields = Object.entries(schema.properties as Record<string, JsonSchema>).map(([key, field]) => {
     if (required.includes(key)) return [key, field] as const;
-    note([...at, 'properties', key], 'Made required for strict mode; null stands for absent.');
+    note([...at, 'properties', key], MADE_REQUIRED);
     return [key, orNull(field)] as const;
   });
   return { ...schema, properties: Object.fromEntries(fields), required: fields.map(([key]) => key) };

@@ -1,0 +1,61 @@
+import type { HostedModelOptions, Model } from '@toolspan/provider';
+import {
+  type Feature,
+  hashOf,
+  hostedModel,
+  type Offer,
+  outputFormat,
+  resolveEndpoint,
+  toJson,
+  type WireFormat,
+  WriteOnce,
+  withFields,
+} from '@toolspan/provider/hosted';
+import { ANTHROPIC, connect } from './client.ts';
+import { readMessage } from './read-message.ts';
+import { replySettings } from './reply-settings.ts';
+import { messageWriter, withMarker } from './write-messages.ts';
+
+const CACHE_MARKERS: Feature = { refusal: /cache_control/ };
+
+/** A model behind Anthropic's Messages API, with prompt caching on. */
+export function anthropic(id: string, options: HostedModelOptions = {}): Model {
+  const endpoint = resolveEndpoint(ANTHROPIC, options);
+  const writeMessages = messageWriter();
+  const preambles = new WriteOnce<Offer, string>();
+
+  const format: WireFormat = {
+    pathAdvice: 'It should be the address before /v1/messages.',
+    connect,
+    target: () => 'anthropic',
+    prepare(request, offer, uses) {
+      const marks = uses(CACHE_MARKERS);
+      const mark = (block: string): string => (marks ? withMarker(block) : block);
+      const system = request.system?.trim() ? request.system : '';
+      const preamble = preambles.get(offer, system, () => hashOf(`${id} ${offer.json} ${system}`));
+      const { json, binding } = writeMessages(
+        request.messages,
+        { preamble, hasTools: offer.tools.size > 0, marks },
+        uses,
+      );
+
+      const { effort, ...limits } = replySettings(id, request, uses);
+      const output = outputFormat(request.outputSchema, 'anthropic', uses);
+      const config = { effort, format: output && { type: 'json_schema', schema: output.schema } };
+      const settings = {
+        model: id,
+        stream: true,
+        ...limits,
+        output_config: effort || output ? config : undefined,
+      };
+      // With the two markers in the messages, these are the four that a request may have.
+      const body = withFields(toJson(settings), {
+        tools: offer.json && `${mark(offer.json.slice(0, -1))}]`,
+        system: system ? `[${mark(toJson({ type: 'text', text: system }))}]` : undefined,
+        messages: json,
+      });
+      return { body, read: (reply) => readMessage(reply, binding) };
+    },
+  };
+  return hostedModel(['anthropic', id], format, endpoint, options);
+}

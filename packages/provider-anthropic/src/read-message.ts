@@ -1,0 +1,86 @@
+import type { FinishReason } from '@toolspan/provider';
+import { asRecord, asRecords, asText, type PartDraft, type ReplyDraft } from '@toolspan/provider/hosted';
+import { MESSAGES } from './write-messages.ts';
+
+type Fields = Record<string, unknown>;
+
+const PARTS = new Map<unknown, PartDraft['type']>([
+  ['text', 'text'],
+  ['text_delta', 'text'],
+  ['thinking', 'reasoning'],
+  ['thinking_delta', 'reasoning'],
+  ['redacted_thinking', 'reasoning'],
+  ['tool_use', 'call'],
+]);
+const FINISH_REASONS = new Map<unknown, FinishReason>([
+  ['max_tokens', 'length'],
+  ['model_context_window_exceeded', 'length'],
+  ['pause_turn', 'pause'],
+  ['refusal', 'refusal'],
+]);
+
+/** Reads the events of a Messages stream, or a whole message. `binding` is the hash of the request. */
+export function readMessage(reply: ReplyDraft, binding: string): (event: Fields) => void {
+  const parts = new Map<unknown, PartDraft | undefined>();
+  /** The input that a call's first event held. It stands only if no delta follows. */
+  const firstInputs = new Map<PartDraft, unknown>();
+  const usage: Record<string, number> = {};
+
+  function startBlock(index: unknown, block: Fields): PartDraft | undefined {
+    const type = PARTS.get(block.type);
+    const part = type && reply.start(type);
+    parts.set(index, part);
+    if (!part) return undefined;
+    part.id = asText(block.id);
+    part.name = asText(block.name);
+    if (type === 'call') firstInputs.set(part, block.input);
+    if (block.type === 'redacted_thinking')
+      part.native = { format: MESSAGES, data: { binding, redacted: asText(block.data) } };
+    addPiece(part, block);
+    return part;
+  }
+
+  function addPiece(part: PartDraft, piece: Fields): void {
+    reply.append(part, piece.text ?? piece.thinking ?? piece.partial_json);
+    if (!piece.signature) return;
+    const signature = asText(asRecord(part.native?.data).signature) + asText(piece.signature);
+    part.native = { format: MESSAGES, data: { binding, signature } };
+  }
+
+  function countTokens(counts: unknown): void {
+    for (const [key, value] of Object.entries(asRecord(counts)))
+      if (typeof value === 'number' && value) usage[key] = value;
+    const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = usage;
+    reply.count({
+      inputTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
+      outputTokens: usage.output_tokens,
+      cachedInputTokens: cache_read_input_tokens,
+    });
+  }
+
+  function stop(reason: unknown): void {
+    for (const [part, input] of firstInputs) if (!part.received) reply.append(part, input);
+    reply.finishReason = FINISH_REASONS.get(reason) ?? reply.finishReason ?? 'stop';
+  }
+
+  return (event) => {
+    const delta = asRecord(event.delta);
+    if (event.type === 'content_block_delta') {
+      const part = parts.get(event.index);
+      if (part) addPiece(part, delta);
+      else if (!parts.has(event.index)) startBlock(event.index, delta);
+    } else if (event.type === 'content_block_start') {
+      startBlock(event.index, asRecord(event.content_block));
+    } else if (event.type === 'message_start') {
+      countTokens(asRecord(event.message).usage);
+    } else if (event.type === 'message_delta') {
+      countTokens(event.usage);
+      if (delta.stop_reason) stop(delta.stop_reason);
+    } else if (event.type === 'message_stop' || Array.isArray(event.content)) {
+      for (const [index, block] of asRecords(event.content).entries()) startBlock(index, block);
+      countTokens(event.usage);
+      stop(event.stop_reason);
+      reply.closed = true;
+    }
+  };
+}

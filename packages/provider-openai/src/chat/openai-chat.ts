@@ -1,0 +1,56 @@
+import type { HostedModelOptions, Model } from '@toolspan/provider';
+import {
+  type Feature,
+  hostedModel,
+  outputFormat,
+  REASONING,
+  resolveEndpoint,
+  toJson,
+  type WireFormat,
+  withFields,
+} from '@toolspan/provider/hosted';
+import { connect, OPENAI } from '../client.ts';
+import { readChat } from './read-chat.ts';
+import { chatMessageWriter } from './write-messages.ts';
+
+const USAGE: Feature = { refusal: /stream_options|include_usage/ };
+const USUAL_LIMIT_FIELD: Feature = {
+  refusal: /max_completion_tokens|(unsupported|unknown).{0,30}max_tokens/i,
+};
+/** A gateway may have Gemini behind any name. */
+const FULL_SCHEMAS: Feature = { refusal: /\$ref|\$defs|function_declarations|Unknown name/, ofTools: true };
+
+/**
+ * A model on any Chat Completions server: OpenAI, Ollama, llama.cpp, vLLM, OpenRouter, DeepSeek or Gemini.
+ * A server other than OpenAI's own needs no key.
+ */
+export function openaiChat(id: string, options: HostedModelOptions = {}): Model {
+  const endpoint = resolveEndpoint(OPENAI, options);
+  const isGoogle = endpoint.baseURL.includes('generativelanguage.googleapis.com');
+  const isGemini = isGoogle || /gemini/i.test(id);
+  const prefersNewField = endpoint.isOfficial || /^(gpt-[5-9]|o\d)/.test(id);
+  const writeMessages = chatMessageWriter();
+
+  const format: WireFormat = {
+    maxTools: 128,
+    pathAdvice: 'It should be the address before /chat/completions, which mostly ends in /v1.',
+    connect: (to, transport) => connect('/chat/completions', to, transport),
+    target: (uses) => (isGemini || !uses(FULL_SCHEMAS) ? 'gemini' : 'openai-chat'),
+    prepare(request, offer, uses) {
+      const { reasoning, maxOutputTokens } = request;
+      const output = outputFormat(request.outputSchema, offer.target, uses);
+      const isNewField = maxOutputTokens !== undefined && uses(USUAL_LIMIT_FIELD) === prefersNewField;
+      const settings = toJson({
+        model: id,
+        stream: true,
+        stream_options: uses(USAGE) ? { include_usage: true } : undefined,
+        reasoning_effort: reasoning && uses(REASONING) ? reasoning : undefined,
+        [isNewField ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
+        response_format: output && { type: 'json_schema', json_schema: { name: 'reply', ...output } },
+      });
+      const messages = writeMessages(request, uses);
+      return { body: withFields(settings, { tools: offer.json, messages }), read: readChat };
+    },
+  };
+  return hostedModel(['openai-chat', id], format, endpoint, options);
+}

@@ -1,0 +1,148 @@
+import type { ModelRequest } from '@toolspan/provider';
+import {
+  asRecord,
+  type Feature,
+  hasImages,
+  IMAGES,
+  sendable,
+  toJson,
+  type Uses,
+  validHistory,
+  WriteOnce,
+  wireName,
+} from '@toolspan/provider/hosted';
+import {
+  type AssistantMessage,
+  type ContentPart,
+  type Message,
+  type Native,
+  textOf,
+} from '@toolspan/tools-generics';
+import { MAX_IMAGE_BYTES } from '../client.ts';
+
+/** The `native` of a part holds the fields that go back beside it. */
+export const CHAT = 'openai-chat';
+export const MAX_ID_LENGTH = 40;
+
+/** Mistral takes only ids of nine letters and digits. */
+const ANY_IDS: Feature = { refusal: /tool call id was|tool_calls\[\d+\]\.id.{0,30}too long/i };
+/** The chat templates of Gemma and Mistral want the roles to take turns. */
+const USER_AFTER_USER: Feature = { refusal: /must alternate|successive user|consecutive user/i };
+const REASONING_BACK: Feature = {
+  refusal:
+    /reasoning(_content|_details)?\b.{0,60}(unsupported|not (permitted|allowed|supported))|extra_forbidden.{0,80}reasoning/i,
+};
+/** DeepSeek and Gemini want their own marks even on the calls that another model made. */
+const CALLS_WITHOUT_REASONING: Feature = {
+  refusal: /missing.{0,20}reasoning_content|reasoning_content.{0,60}(missing|passed back)/i,
+};
+const UNSIGNED_CALLS: Feature = { refusal: /thought_signature/ };
+const PLACEHOLDER_SIGNATURE = {
+  extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } },
+};
+
+interface Dialect {
+  maxImageBytes: number;
+  sendsReasoning: boolean;
+  fillsReasoning: boolean;
+  fillsSignatures: boolean;
+}
+
+interface Written {
+  /** Empty for a message with nothing to send. */
+  json: string;
+  /** A result takes only text, so its images follow the step's results as parts of a user message. */
+  images?: string;
+}
+
+/** Gives a function that writes a request's `messages`, each of them once. */
+export function chatMessageWriter(): (request: ModelRequest, uses: Uses) => string {
+  const written = new WriteOnce<Message, Written>();
+  return (request, uses) => {
+    const anyIds = uses(ANY_IDS);
+    let history = validHistory(request.messages, {
+      unique: false,
+      accepts: ({ id, native }) =>
+        anyIds
+          ? id !== '' && (id.length <= MAX_ID_LENGTH || native?.format === CHAT)
+          : /^[a-zA-Z0-9]{9}$/.test(id),
+    });
+    if (!uses(USER_AFTER_USER)) history = joinUserMessages(history);
+    const dialect: Dialect = {
+      maxImageBytes: !hasImages(history) || uses(IMAGES) ? MAX_IMAGE_BYTES : 0,
+      fillsReasoning: !uses(CALLS_WITHOUT_REASONING),
+      sendsReasoning: uses(REASONING_BACK),
+      fillsSignatures: !uses(UNSIGNED_CALLS),
+    };
+    const variant = Object.values(dialect).join();
+    const write = (message: Message): Written => writeMessage(message, dialect);
+
+    const entries = request.system ? [toJson({ role: 'system', content: request.system })] : [];
+    const images: string[] = [];
+    history.forEach((message, index) => {
+      const entry = written.get(message, variant, write);
+      if (entry.json) entries.push(entry.json);
+      if (entry.images) images.push(entry.images);
+      if (images.length && history[index + 1]?.role !== 'tool') {
+        entries.push(`{"role":"user","content":[${images.splice(0).join(',')}]}`);
+      }
+    });
+    return `[${entries.join(',')}]`;
+  };
+}
+
+function joinUserMessages(history: Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of history) {
+    const last = joined.at(-1);
+    if (message.role === 'user' && last?.role === 'user') {
+      joined[joined.length - 1] = { role: 'user', content: [...last.content, ...message.content] };
+    } else if (message.content.length || message.role !== 'assistant') joined.push(message);
+  }
+  return joined;
+}
+
+function writeMessage(message: Message, dialect: Dialect): Written {
+  if (message.role === 'assistant') return { json: writeAssistant(message, dialect) };
+  const content = sendable(message.content, dialect.maxImageBytes);
+  const text = textOf({ content }, '\n\n');
+  const images = content.filter((part) => part.type === 'image');
+  if (message.role === 'user')
+    return { json: toJson({ role: 'user', content: images.length ? content.map(toPart) : text }) };
+  const json = toJson({ role: 'tool', tool_call_id: message.callId, content: text || 'The image follows.' });
+  if (!images.length) return { json };
+  const caption: ContentPart = { type: 'text', text: `From the result of ${wireName(message.name)}:` };
+  return { json, images: toJson([caption, ...images].map(toPart)).slice(1, -1) };
+}
+
+function toPart(part: ContentPart): object {
+  if (part.type === 'text') return { type: 'text', text: part.text };
+  return { type: 'image_url', image_url: { url: `data:${part.mimeType};base64,${part.data}` } };
+}
+
+function writeAssistant(message: AssistantMessage, dialect: Dialect): string {
+  const text = textOf(message);
+  const calls = message.content
+    .filter((part) => part.type === 'call')
+    .map((call, index) => ({
+      id: call.id,
+      type: 'function',
+      function: { name: wireName(call.name), arguments: JSON.stringify(call.input) },
+      ...(dialect.fillsSignatures && index === 0 && PLACEHOLDER_SIGNATURE),
+      ...fieldsOf(call.native),
+    }));
+  if (!text && !calls.length) return '';
+  const entry: Record<string, unknown> = { role: 'assistant', content: text || null };
+  if (calls.length) entry.tool_calls = calls;
+  for (const part of message.content) {
+    if (part.type !== 'reasoning' || !dialect.sendsReasoning) continue;
+    const { field, ...others } = fieldsOf(part.native);
+    Object.assign(entry, others, typeof field === 'string' && { [field]: part.text });
+  }
+  if (dialect.fillsReasoning && calls.length) entry.reasoning_content ??= '';
+  return toJson(entry);
+}
+
+function fieldsOf(native: Native | undefined): Record<string, unknown> {
+  return native?.format === CHAT ? asRecord(native.data) : {};
+}

@@ -1,0 +1,42 @@
+import { type Endpoint, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
+
+export const OPENAI: Service = {
+  baseURL: 'https://api.openai.com/v1',
+  keyVariable: 'OPENAI_API_KEY',
+  urlVariable: 'OPENAI_BASE_URL',
+};
+
+export const MAX_IMAGE_BYTES: number = 20 * 1024 * 1024;
+
+/** Loads the SDK, and gives a function that posts a body which is JSON already. */
+export async function connect(path: string, endpoint: Endpoint, transport: typeof fetch): Promise<Send> {
+  const { OpenAI } = await import('openai/client');
+
+  class Client extends OpenAI {
+    // The SDK keeps only a body's `error` field, which many compatible servers do not have.
+    protected override makeStatusError(
+      status: number,
+      body: object,
+      text: string | undefined,
+      headers: Headers,
+    ): never {
+      throw serverFailure(body ?? text, status, headers);
+    }
+  }
+
+  const url = new URL(endpoint.baseURL);
+  const client = new Client({
+    baseURL: url.origin + url.pathname,
+    defaultQuery: Object.fromEntries(url.searchParams),
+    // The SDK insists on a key. A null header keeps this one from being sent.
+    apiKey: endpoint.apiKey ?? 'none',
+    adminAPIKey: null,
+    ...(!endpoint.apiKey && { organization: null, project: null }),
+    defaultHeaders: { ...(!endpoint.apiKey && { authorization: null }), ...endpoint.headers },
+    // Retries are made a level up, where they can be reported and can cover a stream that drops.
+    maxRetries: 0,
+    fetch: transport,
+  });
+  const headers = { 'content-type': 'application/json' };
+  return (body, signal) => client.post(path, { body, headers, signal, stream: true }).asResponse();
+}

@@ -1,0 +1,83 @@
+import { ModelError, type ModelErrorCode } from '../model-error.ts';
+import { addressOf, type Endpoint, quote } from './endpoint.ts';
+import type { Failure } from './failure.ts';
+
+const OVERFLOW =
+  /context_length_exceeded|exceed_context_size|request_too_large|(prompt|input) is too long|maximum (context|prompt|model) length|exceeds? .{0,40}context|context (length|window|size|limit) .{0,30}exceed|(greater|longer) than .{0,30}context|input token count .{0,30}exceeds|reduce the length of the messages/i;
+const NO_TOOLS =
+  /(not|n't) support (tool|function)|support tool use|\b(tools?|tool[ _](use|call(s|ing)?)|function[ _]call(s|ing)?)['"`]? (is |are )?(not (currently )?(supported|enabled|available)|unsupported)|(unsupported|unknown|unrecognized) [\w ]{1,30}:? ['"`]?tools\b(?![.[])|tools param requires|enable-auto-tool-choice/i;
+const NO_MODEL =
+  /model_not_found|DeploymentNotFound|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,120}(not found|not exist|n't exist)|^model: /i;
+const NO_CREDIT = /insufficient_quota|credit balance|insufficient (balance|credits)/i;
+const BAD_KEY = /invalid_api_key|API key not valid|(incorrect|invalid|valid) API key/i;
+
+export function codeOf(failure: Failure): ModelErrorCode {
+  const { status } = failure;
+  const said = `${failure.message} ${failure.labels}`;
+  if (status === undefined) return 'connection';
+  if (status === 401 || status === 402 || NO_CREDIT.test(said) || BAD_KEY.test(said)) return 'auth';
+  if (status === 429) return 'rate_limit';
+  if (status === 413 || OVERFLOW.test(said)) return 'context_overflow';
+  if (NO_TOOLS.test(said)) return 'tools_unsupported';
+  if (status < 500 && NO_MODEL.test(said)) return 'unknown_model';
+  if (status === 403) return 'auth';
+  return status >= 500 || status === 408 || status === 409 ? 'server' : 'bad_request';
+}
+
+/** What the messages about one model need to know. */
+export interface Subject {
+  /** The model's id at its provider. */
+  name: string;
+  endpoint: Endpoint;
+  /** What to try when the server does not have the wire format's path. */
+  pathAdvice: string;
+}
+
+/** A line on what happened. */
+export function describeFailure(failure: Failure, { endpoint }: Subject): string {
+  const address = addressOf(endpoint);
+  const isPage = failure.message.trimStart().startsWith('<');
+  const said = isPage ? 'a web page' : quote(failure.message, endpoint);
+  if (failure.status !== undefined) return `${address} answered ${failure.status}${said && `: ${said}`}`;
+  if (failure.labels === 'ECONNREFUSED') return `Cannot reach ${address}: connection refused`;
+  return `The connection to ${address} failed: ${said}`;
+}
+
+/** The error that ends a request: a line on what happened, and a line on what to do. */
+export function toModelError(failure: Failure, subject: Subject): ModelError {
+  const code = codeOf(failure);
+  return new ModelError(code, `${describeFailure(failure, subject)}\n${adviceFor(code, failure, subject)}`);
+}
+
+function adviceFor(code: ModelErrorCode, failure: Failure, { name, endpoint, pathAdvice }: Subject): string {
+  const { keyVariable, urlVariable } = endpoint.service;
+  switch (code) {
+    case 'auth':
+      if (failure.status === 402 || NO_CREDIT.test(`${failure.message} ${failure.labels}`)) {
+        return `Add credit to the account behind ${keyVariable}, or choose another model.`;
+      }
+      return endpoint.apiKey
+        ? `The key was refused. Check ${keyVariable}.`
+        : `No key was sent. Set ${keyVariable}.`;
+    case 'unknown_model':
+      return `The server has no model "${name}" for you. Check the name, or choose another with -m.`;
+    case 'connection':
+      return endpoint.isOfficial
+        ? 'Check the network and any proxy, then try again.'
+        : `Check that the server is running, and that ${urlVariable} is right.`;
+    case 'rate_limit': {
+      const wait = failure.headers?.get('retry-after') ?? '';
+      return `The rate limit was reached. Try again ${/^\d+$/.test(wait) ? `in ${wait} s` : 'later'}.`;
+    }
+    case 'context_overflow':
+      return `The conversation is too long for "${name}". Start a new one, or choose a model with a larger context window.`;
+    case 'tools_unsupported':
+      return `"${name}" takes no tools on this server. Use --selection structured, or choose another model.`;
+    case 'bad_request':
+      if (failure.status === 400 || failure.status === 422)
+        return 'Change what the server names, or choose another model.';
+      return `Check ${urlVariable}. ${pathAdvice}`;
+    default:
+      return 'The fault is on the server. Try again later.';
+  }
+}

@@ -1,0 +1,24 @@
+import type { LoweringTarget } from '../lowering/lower-tool.ts';
+import type { ModelRequest } from '../model.ts';
+import type { ReplyDraft } from '../reply/reply-draft.ts';
+import type { Offer } from '../request/tool-offers.ts';
+import type { Endpoint } from './endpoint.ts';
+import type { Uses } from './features.ts';
+
+/** All that differs between the HTTP APIs of models. */
+export interface WireFormat {
+  maxTools?: number;
+  /** What to try when the server does not have this format's path. */
+  pathAdvice: string;
+  /** Loads the provider's SDK. */
+  connect(endpoint: Endpoint, transport: typeof fetch): Promise<Send>;
+  target(uses: Uses): LoweringTarget;
+  /** Writes a request's body, and gives the reader of its answer. */
+  prepare(request: ModelRequest, offer: Offer, uses: Uses): { body: string; read: ReadAnswer };
+}
+
+/** Sends a body once. An answer with an error status rejects with a `Failure`. */
+export type Send = (body: string, signal: AbortSignal) => Promise<Response>;
+
+/** Gives a function that takes each event of a stream, or the one document that came in its place. */
+export type ReadAnswer = (reply: ReplyDraft) => (event: Record<string, unknown>) => void;

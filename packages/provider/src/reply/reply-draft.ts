@@ -1,0 +1,168 @@
+import type { AssistantMessage, CallPart, Json, Native } from '@toolspan/tools-generics';
+import type { FinishReason, ModelEvent, ModelRequest, Usage } from '../model.ts';
+import type { Offer } from '../request/tool-offers.ts';
+import { registryName } from '../wire-names.ts';
+import { newCallId } from './call-id.ts';
+import { type TextCall, TextCallReader } from './text-calls.ts';
+import { ThinkTagReader } from './think-tags.ts';
+
+/** A part of a reply that is still arriving. */
+export interface PartDraft {
+  readonly type: 'text' | 'reasoning' | 'call';
+  /** The text, or a call's arguments, so far. Add to it with `append`. */
+  text: string;
+  /** How many characters were appended, which may be more than `text` holds. */
+  received: number;
+  id: string;
+  /** A call's wire name. */
+  name: string;
+  native?: Native | undefined;
+}
+
+type Part = AssistantMessage['content'][number];
+
+/** Gathers one reply as a wire format reads it, and makes the events that go with it. */
+export class ReplyDraft {
+  /** Events that have not been handed on yet. */
+  readonly events: ModelEvent[] = [];
+  readonly usage: Usage = { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 };
+  finishReason: FinishReason | undefined;
+  /** The stream's last event has come. */
+  closed = false;
+
+  readonly #request: ModelRequest;
+  readonly #offer: Offer;
+  readonly #readsTags: boolean;
+  readonly #parts: PartDraft[] = [];
+  readonly #readers = new Map<PartDraft, { think: ThinkTagReader; calls: TextCallReader | undefined }>();
+  readonly #names = new Map<string, string | undefined>();
+  #thought = '';
+
+  /** `readsTags` is for servers of open models, which may leave reasoning and calls in the text. */
+  constructor(request: ModelRequest, offer: Offer, readsTags: boolean) {
+    this.#request = request;
+    this.#offer = offer;
+    this.#readsTags = readsTags;
+  }
+
+  start(type: PartDraft['type']): PartDraft {
+    const part = { type, text: '', received: 0, id: '', name: '' };
+    this.#parts.push(part);
+    if (type === 'text' && this.#readsTags) {
+      const calls = this.#offer.tools.size ? new TextCallReader((name) => this.knows(name)) : undefined;
+      this.#readers.set(part, { think: new ThinkTagReader(), calls });
+    }
+    return part;
+  }
+
+  /** Adds a piece to a part. Anything but text is no piece, except arguments that came as an object. */
+  append(part: PartDraft, piece: unknown): void {
+    const text = part.type === 'call' && piece && typeof piece === 'object' ? JSON.stringify(piece) : piece;
+    if (typeof text !== 'string' || !text) return;
+    part.received += text.length;
+    const readers = this.#readers.get(part);
+    if (!readers) {
+      this.#show(part, text);
+      return;
+    }
+    const split = readers.think.push(text);
+    this.#think(split.reasoning);
+    this.#show(part, readers.calls ? readers.calls.push(split.text) : split.text);
+  }
+
+  /** Whether a name that the model used stands for a tool. */
+  knows(name: string): boolean {
+    return this.#registryName(name) !== undefined;
+  }
+
+  /** Takes the counts that are numbers. A server may send them more than once, or not at all. */
+  count(counts: { [Key in keyof Usage]?: unknown }): void {
+    for (const [key, value] of Object.entries(counts)) {
+      if (typeof value === 'number' && value > 0) this.usage[key as keyof Usage] = value;
+    }
+  }
+
+  /** The events that are left, with `finish` last. */
+  finish(): ModelEvent[] {
+    const isCutOff = this.finishReason === 'length';
+    const written = this.#endText(isCutOff);
+    const content: Part[] = this.#thought.trim() ? [{ type: 'reasoning', text: this.#thought }] : [];
+    const calls: CallPart[] = [];
+    const addCall = (call: TextCall, id: string, native?: Native): void => {
+      const name = this.#registryName(call.name) ?? call.name;
+      const input = this.#offer.tools.get(call.name)?.restore(call.input) ?? call.input;
+      const isUsable = id && !calls.some((other) => other.id === id);
+      const part: CallPart = {
+        ...call,
+        type: 'call',
+        id: isUsable ? id : newCallId(),
+        name,
+        input,
+        ...(native && { native }),
+      };
+      calls.push(part);
+      content.push(part);
+    };
+
+    for (const part of this.#parts) {
+      const { type, text, native } = part;
+      if (type === 'call') {
+        if (part.name) addCall(readArguments(part, isCutOff, part === this.#parts.at(-1)), part.id, native);
+      } else if (type === 'reasoning' ? text || native : written.length ? text.trim() : text) {
+        content.push({ type, text, ...(native && { native }) });
+      }
+    }
+    // A server that parsed the calls itself may have left their text in as well.
+    if (!calls.length) for (const call of written) addCall(call, '');
+
+    let finishReason = this.finishReason ?? 'stop';
+    if (finishReason === 'stop' || finishReason === 'calls') finishReason = calls.length ? 'calls' : 'stop';
+    return [
+      ...this.events,
+      { type: 'finish', message: { role: 'assistant', content }, finishReason, usage: this.usage },
+    ];
+  }
+
+  #endText(isCutOff: boolean): TextCall[] {
+    return [...this.#readers].flatMap(([part, { think, calls }]) => {
+      const { reasoning, text } = think.end();
+      this.#think(reasoning);
+      this.#show(part, calls ? calls.push(text) + calls.end(isCutOff) : text);
+      return calls?.calls ?? [];
+    });
+  }
+
+  #think(text: string): void {
+    if (!text) return;
+    this.#thought += text;
+    this.events.push({ type: 'reasoning_delta', text });
+  }
+
+  #show(part: PartDraft, text: string): void {
+    if (!text) return;
+    part.text += text;
+    if (part.type !== 'call') this.events.push({ type: `${part.type}_delta`, text });
+    else this.events.push({ type: 'call_delta', name: this.#registryName(part.name) ?? part.name, text });
+  }
+
+  #registryName(used: string): string | undefined {
+    if (!this.#names.has(used)) {
+      this.#names.set(
+        used,
+        this.#offer.tools.get(used)?.definition.name ?? registryName(used, this.#request),
+      );
+    }
+    return this.#names.get(used);
+  }
+}
+
+function readArguments({ name, text }: PartDraft, isCutOff: boolean, isLast: boolean): TextCall {
+  // Some servers close the braces of a call that the limit cut, so JSON that parses proves nothing.
+  if (isCutOff && isLast) return { name, input: {}, unreadable: 'cut_off' };
+  try {
+    const input: Json = text.trim() ? JSON.parse(text) : {};
+    return { name, input: input ?? {} };
+  } catch {
+    return { name, input: {}, unreadable: isCutOff ? 'cut_off' : 'malformed' };
+  }
+}
