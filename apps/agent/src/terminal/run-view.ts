@@ -1,6 +1,7 @@
 import type { AgentEvent } from '@toolspan/loop';
 import type { Problem, Progress, ToolRequest, UsedTool } from '@toolspan/tools-generics';
 import { type AnswerView, answerView } from './answer-view.ts';
+import { paintDiff } from './diff.ts';
 import { type LiveArea, liveArea } from './live-area.ts';
 import { note, printToStderr, warn } from './output.ts';
 import { oneLine, plain } from './plain-text.ts';
@@ -83,7 +84,7 @@ break;
 break;
       case 'call_end':
         this.#running.delete(event.request);
-        printToStderr(`${indent}${callLine(event.record)}\n`);
+        printToStderr(`${indent}${callLine(event.record)}\n${this.#live ? changeIn(event.record) : ''}`);
 break;
       case 'problem':
         this.#options.onProblem(event.problem);
@@ -121,4 +122,15 @@ function callLine({ tool, input, error, durationMs }: UsedTool): string {
   const duration = paint('dim', `(${formatDuration(durationMs)})`);
   if (!error) return `${paint('green', '✓')} ${call} ${duration}`;
   return `${paint('red', '✗')} ${call} ${duration} ${paint('red', `${error.code}: ${oneLine(error.message, 400)}`)}`;
+}
+
+const DIFF_LINES = 30;
+
+/** The start of the diff that a call returned, if it did. */
+function changeIn({ output }: UsedTool): string {
+  const start = typeof output === 'string' ? output.slice(0, 1000).search(/^@@ -\d/m) : -1;
+  if (start < 0) return '';
+  const lines = plain((output as string).slice(start)).trimEnd().split('\n');
+  const more = lines.length > DIFF_LINES ? [paint('dim', `… ${lines.length - DIFF_LINES} more lines`)] : [];
+  return [...lines.slice(0, DIFF_LINES).map(paintDiff), ...more].map((line) => `  ${line}\n`).join('');
 }
