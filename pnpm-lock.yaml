@@ -74,6 +74,9 @@ importers:
 
   packages/loaders:
     dependencies:
+      '@toolspan/doc-code':
+        specifier: workspace:^
+        version: link:../doc-code
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics

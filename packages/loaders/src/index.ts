@@ -1,2 +1,3 @@
 export type { LoadOptions } from './load-options.ts';
 export { loadPytool } from './python/load-pytool.ts';
+export { loadTools } from './tool-folder/load-tools.ts';

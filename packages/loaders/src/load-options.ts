@@ -7,7 +7,7 @@ export interface LoadOptions {
   python?: string | undefined;
   /** Where the schemas of TypeScript tools are kept between starts. */
   cacheDir?: string | undefined;
-  /** How long one Python file may take to load. */
+  /** How long one file may take to load. */
   startTimeoutMs?: number | undefined;
   /** Gets notices, and what tools print outside a call. `source` is the source's label. */
   onLog?: ((text: string, source: string) => void) | undefined;

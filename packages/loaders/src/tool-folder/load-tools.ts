@@ -1,0 +1,42 @@
+import type { Tool, ToolSource } from '@toolspan/tools-generics';
+import { displayPath, type LoadOptions } from '../load-options.ts';
+import { type LoadScripts, ToolsSource } from './tools-source.ts';
+
+/**
+ * Loads a TypeScript, JavaScript or Python file, or a folder of them. It runs their code.
+ * It never rejects for a broken file: see the source's `problems`.
+ */
+export function loadTools(path: string, options?: LoadOptions): Promise<ToolSource<Tool>>;
+/** Loads several paths, each as its own source. This is faster than one by one: they share the work on types. */
+export function loadTools(paths: readonly string[], options?: LoadOptions): Promise<ToolSource<Tool>[]>;
+export async function loadTools(
+  paths: string | readonly string[],
+  options: LoadOptions = {},
+): Promise<ToolSource<Tool> | ToolSource<Tool>[]> {
+  const loadScripts = scriptLoader(options);
+  const sources = [paths].flat().map((path) => new ToolsSource(path, options, loadScripts));
+  await Promise.all(sources.map((source) => source.refresh()));
+  return typeof paths === 'string' ? (sources[0] as ToolsSource) : sources;
+}
+
+/** Gathers the files that sources ask for at the same moment into one load. */
+function scriptLoader({ cacheDir, startTimeoutMs }: LoadOptions): LoadScripts {
+  let batch: { files: string[]; loaded: Promise<ToolSource<Tool>[]> } | undefined;
+
+  async function load(files: string[]): Promise<ToolSource<Tool>[]> {
+    const { loadToolFiles } = await import('@toolspan/doc-code/loader');
+    batch = undefined;
+    // Its messages name a file as it was given.
+    const shown = files.map((file) => displayPath(file, process.cwd()));
+    return loadToolFiles(shown, { cacheDir, startTimeoutMs });
+  }
+
+  return async (wanted) => {
+    if (!batch) {
+      const files: string[] = [];
+      batch = { files, loaded: load(files) };
+    }
+    const end = batch.files.push(...wanted);
+    return (await batch.loaded).slice(end - wanted.length, end);
+  };
+}

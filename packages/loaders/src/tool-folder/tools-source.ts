@@ -1,0 +1,140 @@
+import { basename, dirname, resolve } from 'node:path';
+import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
+import { SPEC, specOf } from '@toolspan/tools-generics/internal';
+import { displayPath, type LoadOptions } from '../load-options.ts';
+import { PythonSource } from '../python/python-source.ts';
+import { statOf } from '../python/watched-files.ts';
+import { type FolderFiles, PYTHON_FILE, SCRIPT_FILE, walkFolder } from './walk-folder.ts';
+
+export type LoadScripts = (files: string[]) => Promise<ToolSource<Tool>[]>;
+
+const NO_FILES: FolderFiles = { python: [], script: [], skipped: [], unreadable: [] };
+
+/** What one `--tools` path offers: a file, or a folder with Python and TypeScript side by side. */
+export class ToolsSource implements ToolSource<Tool> {
+  readonly label: string;
+  readonly name: string | undefined;
+  tools: readonly Tool[] = [];
+  readonly #cwd: string;
+  readonly #path: string;
+  readonly #isFolder: boolean;
+  readonly #options: LoadOptions;
+  readonly #loadScripts: LoadScripts;
+  readonly #python: PythonSource;
+  readonly #scripts = new Map<string, ToolSource<Tool>>();
+  #files = NO_FILES;
+  #refreshing: Promise<void> = Promise.resolve();
+
+  constructor(label: string, options: LoadOptions, loadScripts: LoadScripts) {
+    const cwd = resolve(options.cwd ?? '');
+    const path = resolve(cwd, label);
+    const isFolder = statOf(path)?.isDirectory() ?? !/\.\w+$/.test(basename(path));
+    this.label = label;
+    this.name = isFolder ? basename(path) : undefined;
+    this.#cwd = cwd;
+    this.#path = path;
+    this.#isFolder = isFolder;
+    this.#options = options;
+    this.#loadScripts = loadScripts;
+    const whenEmpty = `has no get_*_tool() function. To make tools of its plain functions, use --pytool ${label}`;
+    this.#python = new PythonSource(
+      {
+        label,
+        cwd,
+        roots: isFolder ? rootsOfFolder(path) : [rootOfFile(path)],
+        files: () => this.#files.python,
+        whenEmpty: isFolder ? undefined : whenEmpty,
+      },
+      options,
+    );
+  }
+
+  get problems(): Problem[] {
+    const ofFiles = [this.#python, ...this.#scripts.values()].flatMap((source) => source.problems ?? []);
+    const messages = [...this.#ownProblems(), ...ofFiles.map(({ message }) => message)];
+    return messages.map((message) => ({ source: this.label, message }));
+  }
+
+  refresh(): Promise<void> {
+    const catchUp = (): Promise<void> => this.#catchUp();
+    this.#refreshing = this.#refreshing.then(catchUp, catchUp);
+    return this.#refreshing;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#python, ...this.#scripts.values()].map((source) => source.close?.()));
+  }
+
+  async #catchUp(): Promise<void> {
+    const before = this.#files;
+    this.#files = this.#isFolder ? walkFolder(this.#path) : filesOfPath(this.#path);
+    for (const file of this.#files.skipped.filter((file) => !before.skipped.includes(file))) {
+      const shown = displayPath(file, this.#cwd);
+      const notice = `Skipped ${shown}: a top-level *_tools.py is not loaded. Rename it, or move it into a subfolder.`;
+      this.#options.onLog?.(notice, this.label);
+    }
+    await Promise.all([this.#python.refresh(), this.#refreshScripts()]);
+    const scripts = this.#files.script.flatMap((file) => this.#scripts.get(file)?.tools ?? []);
+    const tools = [...this.#python.tools, ...withoutRepeats(scripts)];
+    if (tools.length !== this.tools.length || tools.some((tool, at) => tool !== this.tools[at]))
+      this.tools = tools;
+  }
+
+  async #refreshScripts(): Promise<void> {
+    const files = this.#files.script;
+    const added = files.filter((file) => !this.#scripts.has(file));
+    const work = [...this.#scripts].map(([file, source]) => {
+      if (files.includes(file)) return source.refresh?.();
+      this.#scripts.delete(file);
+      return source.close?.();
+    });
+    const [loaded] = await Promise.all([added.length ? this.#loadScripts(added) : [], ...work]);
+    for (const [at, source] of loaded.entries()) this.#scripts.set(added[at] as string, source);
+  }
+
+  #ownProblems(): string[] {
+    const { python, script, unreadable } = this.#files;
+    if (this.#isFolder) {
+      return unreadable.map(
+        ({ folder, cause }) => `${displayPath(folder, this.#cwd)}: cannot be read (${cause}).`,
+      );
+    }
+    const [named] = this.#scripts.values();
+    if (named && !named.tools.length && !named.problems?.length) {
+      return [`${this.label}: has no tools. Mark a function with @doc-code-tool, or export a Tool.`];
+    }
+    return python.length || script.length
+      ? []
+      : [`${this.label}: not a TypeScript, JavaScript or Python file.`];
+  }
+}
+
+/** A file that exports another's tool again, as an `index.ts` does, does not make a second one. */
+function withoutRepeats(tools: Tool[]): Tool[] {
+  const kept = new Map<unknown, Tool[]>();
+  return tools.filter((tool) => {
+    const kind = Object.hasOwn(tool, SPEC) ? tool.use : tool.constructor;
+    const others = kept.get(kind) ?? [];
+    kept.set(kind, [...others, tool]);
+    return !others.some((other) => specOf(other).name === specOf(tool).name);
+  });
+}
+
+function filesOfPath(file: string): FolderFiles {
+  return {
+    ...NO_FILES,
+    python: PYTHON_FILE.test(file) ? [file] : [],
+    script: SCRIPT_FILE.test(file) ? [file] : [],
+  };
+}
+
+/** One namespace of a `tools` folder can still import from the others. */
+function rootsOfFolder(folder: string): string[] {
+  const isNamespace = basename(folder) !== 'tools' && basename(dirname(folder)) === 'tools';
+  return isNamespace ? [folder, dirname(folder)] : [folder];
+}
+
+/** One module of a `tools` folder is imported under the name that it has there. */
+function rootOfFile(file: string): string {
+  return rootsOfFolder(dirname(file)).at(-1) as string;
+}
