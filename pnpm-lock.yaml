@@ -80,6 +80,9 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+      js-yaml:
+        specifier: ^5.6.1
+        version: 5.6.1
     devDependencies:
       '@toolspan/loop':
         specifier: workspace:^
@@ -143,6 +146,21 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/project:
+    dependencies:
+      '@toolspan/loaders':
+        specifier: workspace:^
+        version: link:../loaders
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../mcp
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
 
   packages/provider:
     dependencies:
@@ -1100,6 +1118,9 @@ packages:
   argparse@2.0.1:
     resolution: {integrity: sha512-8+9WqebbFzpX9OR+Wa6O29asIogeRMzcGtAINdpMHHyAg10f05aSFVBbcEqGf/PXw1EjAZ+q2/bEBg3DvurK3Q==}
 
+  argparse@3.0.5:
+    resolution: {integrity: sha512-U1dXhyJkpza1NJXMyVfCTWtELao3TFxb8BW060AdsHFNCOtfRxPCCB9vQTthvAJJv7WdSX1wFBc6r4/y/zeiyw==}
+
   array-union@2.1.0:
     resolution: {integrity: sha512-HGyxoOTYUyCM6stUe6EJgnd4EoewAI7zMdfqO+kGjnlZmBDz/cR5pf8r/cR4Wq60sL/p0IkcjUEEPwS3GFrIyw==}
     engines: {node: '>=8'}
@@ -1642,6 +1663,10 @@ packages:
 
   js-yaml@4.3.3:
     resolution: {integrity: sha512-Ba8qCsNXxvfnGJyExbqwstn5IFwq8XC2HkzWmJasttDy0B+wDPhZ6CfwcSpSUcgjChic8VBPQG0yumFhofT0rQ==}
+    hasBin: true
+
+  js-yaml@5.6.1:
+    resolution: {integrity: sha512-4JvNA7WykflevZVCbqF7eXF6rlAf6MJnjaHtglP4ZL5IILblKtqDvlrQPoGZ9UayRXn+C8SRMCMj7YV7YJlPrw==}
     hasBin: true
 
   jsesc@3.1.0:
@@ -3461,6 +3486,8 @@ snapshots:
 
   argparse@2.0.1: {}
 
+  argparse@3.0.5: {}
+
   array-union@2.1.0: {}
 
   assertion-error@2.0.1: {}
@@ -3996,6 +4023,10 @@ snapshots:
   js-yaml@4.3.3:
     dependencies:
       argparse: 2.0.1
+
+  js-yaml@5.6.1:
+    dependencies:
+      argparse: 3.0.5
 
   jsesc@3.1.0: {}
 

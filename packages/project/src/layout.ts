@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { badUsage } from './bad-usage.ts';
+import { isFolder, realPath } from './disk.ts';
+import type { ProjectOptions } from './options.ts';
+import { type Environment, expandHome, homeFolder, type StatePaths, statePaths } from './state-paths.ts';
+
+/** Where everything is. The usual places need not exist; the named ones do. */
+export interface Layout {
+  /** The working folder, with links resolved. */
+  cwd: string;
+  env: Environment;
+  state: StatePaths;
+  named: { tools: string[]; pytools: string[]; skills: string[]; mcpConfigs: string[] };
+  usual: {
+    settings: string;
+    tools: string;
+    mcpConfig: string;
+    projectSkills: string[];
+    homeSkills: string[];
+  };
+}
+
+const SKILL_FOLDERS = ['.agents/skills', '.claude/skills'];
+
+/** Throws `bad_usage` if a named path does not exist. */
+export function layoutOf(options: ProjectOptions): Layout {
+  const { env = process.env } = options;
+  const cwd = realPath(resolve(options.cwd ?? '.'));
+  if (!existsSync(cwd)) throw badUsage(`The working folder ${cwd} does not exist.`);
+
+  function named(flag: string, given: readonly string[] = [], kind?: 'file'): string[] {
+    const paths = new Map<string, string>();
+    for (const text of given) {
+      const path = resolve(cwd, expandHome(text, env));
+      if (!text) throw badUsage(`${flag} needs a path.`);
+      if (!existsSync(path)) throw badUsage(`${flag} ${text}: there is no such file or folder (${path}).`);
+      if (kind && isFolder(path)) throw badUsage(`${flag} ${text}: this is a folder. Name a file.`);
+      if (!paths.has(realPath(path))) paths.set(realPath(path), path);
+    }
+    return [...paths.values()];
+  }
+
+  const homeSkills = SKILL_FOLDERS.map((folder) => join(homeFolder(env), folder));
+  return {
+    cwd,
+    env,
+    state: statePaths(env),
+    named: {
+      tools: named('--tools', options.tools),
+      pytools: named('--pytool', options.pytools, 'file'),
+      skills: named('--skills', options.skills),
+      mcpConfigs: named('--mcp-config', options.mcpConfigs, 'file'),
+    },
+    usual: {
+      settings: join(cwd, '.toolspan', 'settings.json'),
+      tools: join(cwd, 'tools'),
+      mcpConfig: join(cwd, '.mcp.json'),
+      // In the home folder these are the user's own skills, and need no trust.
+      projectSkills: SKILL_FOLDERS.map((folder) => join(cwd, folder)).filter(
+        (folder) => !isAmong(folder, homeSkills),
+      ),
+      homeSkills,
+    },
+  };
+}
+
+export function isAmong(path: string, paths: readonly string[]): boolean {
+  const real = realPath(path);
+  return paths.some((other) => realPath(other) === real);
+}
+
+/**
+ * The paths where a write would change what runs, now or at the next start. So the usual places count even when
+ * they are missing or unused, and a link counts under both of its names.
+ */
+export function protectedPathsOf({ state, named, usual }: Layout, more: readonly string[]): string[] {
+  const paths = [...Object.values(named), ...Object.values(usual), ...Object.values(state), more].flat();
+  return [...new Set(paths.flatMap((path) => [path, realPath(path)]))];
+}

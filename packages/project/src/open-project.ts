@@ -1,0 +1,118 @@
+import { resolve } from 'node:path';
+import type { SkillOptions, SkillSource } from '@toolspan/loaders';
+import type { Problem, ToolSource } from '@toolspan/tools-generics';
+import { readAgentsFiles } from './agents-file.ts';
+import { isAmong, type Layout, layoutOf, protectedPathsOf } from './layout.ts';
+import type { ProjectOptions } from './options.ts';
+import { readSettings } from './settings/read-settings.ts';
+import {
+  describeWideningPart,
+  mergeSettings,
+  narrowingPart,
+  type Settings,
+  type SettingsFile,
+} from './settings/settings.ts';
+import { findServers, namedServers, parseSpecs, programsOf, startServers } from './sources/mcp-servers.ts';
+import { openSkills, skillFindings } from './sources/skills.ts';
+import { startTools, toolFindings } from './sources/tool-files.ts';
+import { expandHome } from './state-paths.ts';
+import { decideTrust, type Finding } from './trust/decide-trust.ts';
+
+export interface Project {
+  /** Named tool files, `./tools`, the skills, then MCP servers. Whoever takes them closes them, as a registry does. */
+  sources: ToolSource[];
+  /** Also among `sources`. It may be empty for now, and is absent only if there is nowhere to look. */
+  skills: SkillSource | undefined;
+  settings: Settings;
+  /** The text of AGENTS.md. */
+  instructions: string | undefined;
+  /** Files and folders where a write changes what runs. They need not exist. */
+  protectedPaths: string[];
+  /** What was skipped for want of trust, for the user. */
+  notices: string[];
+  /** Faults that belong to no source, such as a broken entry in an MCP config. Each source has its own besides. */
+  problems: Problem[];
+}
+
+/**
+ * Finds what a folder brings, settles trust, and starts the sources side by side. Rejects with
+ * `code: 'bad_usage'`, before anything starts, if a named path is missing or the settings have a fault.
+ */
+export async function openProject(options: ProjectOptions = {}): Promise<Project> {
+  const { only = false } = options;
+  const layout = layoutOf(options);
+  const { cwd, state, usual } = layout;
+  const specs = await parseSpecs(options.mcp);
+  const ofUser = await readSettings(state.settings);
+  const ofProject = isAmong(usual.settings, [state.settings]) ? {} : await readSettings(usual.settings);
+
+  // Nothing that is read before the question runs any code.
+  let settings = settingsFor(layout, ofUser, narrowingPart(ofProject));
+  let trusted = false;
+  const loading = loadOptions(layout, settings, options);
+  const skills = await openSkills(layout, { only, trusted: () => trusted }, loading);
+  const found = await findServers(layout, options);
+  const foundTools = only ? [] : await toolFindings(layout);
+  const findings = [
+    ...foundTools,
+    ...skillFindings(skills, cwd),
+    ...found.findings,
+    ...settingsFindings(ofProject),
+  ];
+  const trust = await decideTrust(cwd, findings, state.trust, options);
+
+  trusted = trust.folder;
+  if (trusted) settings = settingsFor(layout, ofUser, ofProject);
+  // The skills hold these options already, and must see the project's limits too.
+  Object.assign(loading, loadOptions(layout, settings, options));
+  // Reading a config may ask the user for its inputs, so these take turns.
+  const configs = [...(await namedServers(layout, options)), await found.allowedBy(trust)];
+  const servers = [...specs, ...configs.flatMap((config) => config.servers)];
+  const [tools, mcp] = await Promise.all([
+    startTools(layout, { only, trusted, skipped: !trusted && foundTools.length > 0 }, loading),
+    startServers(servers, layout, { ...options, startTimeoutMs: loading.startTimeoutMs }),
+    trusted && skills?.refresh?.(),
+  ]);
+
+  const agents = only ? undefined : readAgentsFiles(cwd, { trusted, maxBytes: loading.maxFileBytes });
+  const skillPaths = (skills?.skills ?? []).flatMap(({ folder, file }) => [folder, file]);
+  return {
+    sources: [...tools, ...(skills ? [skills] : []), ...mcp],
+    skills,
+    settings,
+    instructions: agents?.instructions,
+    protectedPaths: protectedPathsOf(layout, [...skillPaths, ...programsOf(servers, cwd)]),
+    notices: trust.notices,
+    problems: [...configs.flatMap((config) => config.problems), ...(agents?.problems ?? [])],
+  };
+}
+
+function settingsFor({ cwd, env }: Layout, ofUser: SettingsFile, ofProject: SettingsFile): Settings {
+  const settings = mergeSettings(ofUser, ofProject);
+  return {
+    ...settings,
+    allowDirs: settings.allowDirs.map((folder) => resolve(cwd, expandHome(folder, env))),
+  };
+}
+
+function settingsFindings(ofProject: SettingsFile): Finding[] {
+  const fields = describeWideningPart(ofProject);
+  return fields.length ? [{ text: `.toolspan/settings.json: ${fields.join(', ')}` }] : [];
+}
+
+function loadOptions(
+  { cwd, env, state }: Layout,
+  { limits }: Settings,
+  options: ProjectOptions,
+): SkillOptions {
+  const { startTimeoutSeconds, maxFileBytes } = limits;
+  return {
+    cwd,
+    env,
+    python: env.TOOLSPAN_PYTHON || undefined,
+    cacheDir: state.cache,
+    startTimeoutMs: options.startTimeoutMs ?? (startTimeoutSeconds && startTimeoutSeconds * 1000),
+    maxFileBytes,
+    onLog: options.onLog,
+  };
+}

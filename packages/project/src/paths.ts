@@ -1,0 +1,1 @@
+export { type StatePaths, statePaths } from './state-paths.ts';

@@ -1,0 +1,100 @@
+import type { JsonSchema } from '@toolspan/tools-generics';
+import {
+  checkValue,
+  formatPath,
+  type JsonPath,
+  messageOf,
+  nearNames,
+  parseRule,
+} from '@toolspan/tools-generics/internal';
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import schema from '../../settings.schema.json' with { type: 'json' };
+import { badUsage } from '../bad-usage.ts';
+import type { SettingsFile } from './settings.ts';
+
+type Fault = (offset: number, message: string) => Error;
+
+const VERSION = schema.properties.version.const;
+const FIELDS = [
+  ...Object.keys(schema.properties),
+  ...Object.keys(schema.properties.limits.properties).map((name) => `limits.${name}`),
+];
+
+/** Reads settings from JSON with comments. An error names the file, the line and the field. */
+export async function parseSettings(text: string, file: string): Promise<SettingsFile> {
+  const fault: Fault = (offset, message) =>
+    badUsage(`${file}:${text.slice(0, offset).split('\n').length}: ${message}`);
+  const root = parse(text, fault);
+  if (!root) return {};
+  if (root.type !== 'object')
+    throw fault(root.offset, 'settings must be an object, such as { "deny": ["shell_exec"] }.');
+
+  const json = getNodeValue(root);
+  const offsets = locateFields(root, [], new Map(), fault);
+  const at = (field: string, message: string): Error =>
+    fault(offsets.get(field) ?? 0, `${field}: ${message}`);
+  if (typeof json.version === 'number' && json.version > VERSION) {
+    throw at('version', `this toolspan reads version ${VERSION}, not ${json.version}. Update toolspan.`);
+  }
+
+  const checked = await checkValue(json, schema as JsonSchema, { repair: false });
+  if (!checked.ok) {
+    const field = [...offsets.keys()].find((name) => checked.message.startsWith(`${name}: `)) ?? '';
+    if (!field || FIELDS.includes(field) || field.endsWith(']'))
+      throw fault(offsets.get(field) ?? 0, `${checked.message}.`);
+    const [near] = nearNames(field, FIELDS);
+    throw at(
+      field,
+      `there is no such setting. ${near ? `Did you mean ${near}?` : `The settings are: ${FIELDS.join(', ')}.`}`,
+    );
+  }
+
+  const { $schema: _schema, version: _version, ...settings } = json;
+  for (const list of ['allow', 'ask', 'deny'] as const) {
+    for (const [index, rule] of ((settings as SettingsFile)[list] ?? []).entries()) {
+      try {
+        parseRule(rule);
+      } catch (error) {
+        throw at(`${list}[${index}]`, messageOf(error));
+      }
+    }
+  }
+  return settings;
+}
+
+function parse(text: string, fault: Fault): Node | undefined {
+  const errors: ParseError[] = [];
+  let root: Node | undefined;
+  try {
+    root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw fault(0, 'the JSON is nested too deeply to be settings.');
+  }
+  const [first] = errors;
+  if (!first) return root;
+  const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw fault(
+    first.offset,
+    `not valid JSON (${cause.toLowerCase()}). Comments and trailing commas are allowed.`,
+  );
+}
+
+/** Where each field stands. Of a key written twice JSON keeps the last, which would lose rules, so that is refused. */
+function locateFields(
+  node: Node,
+  path: JsonPath,
+  offsets: Map<string, number>,
+  fault: Fault,
+): Map<string, number> {
+  // No setting lies deeper, so the schema refuses whatever does.
+  if (path.length === 2) return offsets;
+  for (const [index, child] of (node.children ?? []).entries()) {
+    const [key, value] = child.type === 'property' ? (child.children ?? []) : [undefined, child];
+    const childPath = [...path, key?.value ?? index];
+    const field = formatPath(childPath, '');
+    if (offsets.has(field)) throw fault(child.offset, `${field}: written twice. Join the two into one.`);
+    offsets.set(field, child.offset);
+    if (value) locateFields(value, childPath, offsets, fault);
+  }
+  return offsets;
+}

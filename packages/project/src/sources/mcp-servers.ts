@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { McpConfig, McpServerConfig } from '@toolspan/mcp/config';
+import type { ToolSource } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { badUsage } from '../bad-usage.ts';
+import { isAmong, type Layout } from '../layout.ts';
+import type { ProjectOptions } from '../options.ts';
+import type { Finding, Trust } from '../trust/decide-trust.ts';
+
+/** The servers of the project's `.mcp.json`. */
+export interface FoundServers {
+  findings: Finding[];
+  allowedBy(trust: Trust): Promise<McpConfig>;
+}
+
+/** Let an entry be read and shown before its inputs are asked for: one fits a port or a key, one a whole URL. */
+const STAND_INS = ['1', 'https://input.invalid'];
+const PROGRAM = /\.(py|[cm]?[jt]s|sh|rb|jar)$/i;
+
+export async function parseSpecs(specs: readonly string[] = []): Promise<McpServerConfig[]> {
+  if (!specs.length) return [];
+  const { parseMcpSpec } = await import('@toolspan/mcp/config');
+  try {
+    return specs.map((spec) => parseMcpSpec(spec));
+  } catch (error) {
+    throw badUsage(`--mcp: ${messageOf(error)}`);
+  }
+}
+
+export async function namedServers(layout: Layout, { input }: ProjectOptions): Promise<McpConfig[]> {
+  const configs: McpConfig[] = [];
+  for (const file of layout.named.mcpConfigs) configs.push(await read(file, layout, input));
+  return configs;
+}
+
+/** Reads `.mcp.json` without a word to the user: an untrusted file must not get to ask for a password. */
+export async function findServers(layout: Layout, { only, input }: ProjectOptions): Promise<FoundServers> {
+  const file = layout.usual.mcpConfig;
+  if (only || !existsSync(file) || isAmong(file, layout.named.mcpConfigs)) {
+    return { findings: [], allowedBy: async () => ({ servers: [], problems: [] }) };
+  }
+
+  let hasInputs = false;
+  const drafts = await Promise.all(
+    STAND_INS.map((standIn) =>
+      read(file, layout, async () => {
+        hasInputs = true;
+        return standIn;
+      }),
+    ),
+  );
+  const servers = distinct(drafts.flatMap((draft) => draft.servers));
+  const problems = (drafts[0]?.problems ?? []).filter(
+    ({ source }) => !servers.some(({ name }) => name === source),
+  );
+  const { describeMcpServer } = await import('@toolspan/mcp/config');
+
+  return {
+    findings: servers.map((server) => ({
+      text: `.mcp.json: the server "${server.name}": ${describeMcpServer(server)}`,
+      fingerprint: server.fingerprint,
+    })),
+    async allowedBy(trust) {
+      const allowed = ({ fingerprint }: McpServerConfig): boolean => trust.allowsServer(fingerprint);
+      const config =
+        hasInputs && servers.some(allowed) ? await read(file, layout, input) : { servers, problems };
+      return { servers: config.servers.filter(allowed), problems: config.problems };
+    },
+  };
+}
+
+export async function startServers(
+  servers: readonly McpServerConfig[],
+  { cwd, state }: Layout,
+  { mcpDeny, startTimeoutMs, onAuthorize, onLog }: ProjectOptions,
+): Promise<ToolSource[]> {
+  if (!servers.length) return [];
+  const { connectMcp } = await import('@toolspan/mcp');
+  const options = { cwd, deny: mcpDeny, startTimeoutMs, authDir: state.auth, onAuthorize, onLog };
+  return Promise.all(distinct(servers).map((server) => connectMcp(server, options)));
+}
+
+/** The scripts that the servers' commands name. Changing one changes what runs, with no new question. */
+export function programsOf(servers: readonly McpServerConfig[], cwd: string): string[] {
+  return servers.flatMap((server) => {
+    if (server.command === undefined) return [];
+    const words = [server.command, ...(server.args ?? []).filter((word) => PROGRAM.test(word))];
+    return words.map((word) => resolve(cwd, server.cwd ?? '', word)).filter((path) => existsSync(path));
+  });
+}
+
+async function read(file: string, { cwd, env }: Layout, input: ProjectOptions['input']): Promise<McpConfig> {
+  const { readMcpConfig } = await import('@toolspan/mcp/config');
+  return readMcpConfig(file, { cwd, env, input });
+}
+
+function distinct(servers: readonly McpServerConfig[]): McpServerConfig[] {
+  return [...new Map(servers.map((server) => [`${server.name}\n${server.fingerprint}`, server])).values()];
+}

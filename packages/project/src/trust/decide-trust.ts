@@ -1,0 +1,73 @@
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { readTrust, type TrustRecord, writeTrust } from './trust-store.ts';
+
+/** Something in the folder that takes effect only with the user's consent. */
+export interface Finding {
+  /** One line for the user. */
+  text: string;
+  /** Set for an MCP server, which needs a new yes whenever this changes. */
+  fingerprint?: string | undefined;
+}
+
+export interface TrustOptions {
+  /** Trusts the folder for this run alone. */
+  trust?: boolean | undefined;
+  /** Asks the user, at most once, and only if something needs trust. A yes is remembered. */
+  askTrust?: ((found: { folder: string; items: string[] }) => Promise<boolean>) | undefined;
+}
+
+export interface Trust {
+  /** Whether the folder's own code and settings may be used. */
+  folder: boolean;
+  allowsServer(fingerprint: string): boolean;
+  notices: string[];
+}
+
+/** Settles what may be used of the things found in a folder, from the flag, an earlier yes, or a question. */
+export async function decideTrust(
+  folder: string,
+  findings: readonly Finding[],
+  store: string,
+  options: TrustOptions,
+): Promise<Trust> {
+  if (options.trust) return { folder: true, allowsServer: () => true, notices: [] };
+
+  const record = await readTrust(store, folder);
+  const before = trustOf(record);
+  const pending = findings.filter(({ fingerprint }) =>
+    fingerprint ? !before.allowsServer(fingerprint) : !record,
+  );
+  if (!pending.length) return before;
+
+  const items = pending.map(({ text }) => printable(record ? `${text} (new or changed)` : text));
+  if (!(await options.askTrust?.({ folder, items }))) {
+    const why = record ? 'until you trust it' : 'because this folder is not trusted';
+    const way = 'Pass --trust, or run toolspan here in a terminal and answer yes.';
+    return trustOf(record, `Skipped ${why}: ${items.join('; ')}. ${way}`);
+  }
+
+  const servers = [...(record?.servers ?? []), ...pending.flatMap(({ fingerprint }) => fingerprint ?? [])];
+  const granted = { folder, servers };
+  try {
+    await writeTrust(store, granted);
+    return trustOf(granted);
+  } catch (error) {
+    return trustOf(
+      granted,
+      `The folder is trusted for this run only, since the answer could not be saved: ${messageOf(error)}`,
+    );
+  }
+}
+
+function trustOf(record: TrustRecord | undefined, ...notices: string[]): Trust {
+  return {
+    folder: record !== undefined,
+    allowsServer: (fingerprint) => record?.servers.includes(fingerprint) ?? false,
+    notices,
+  };
+}
+
+/** The folder wrote this text, so it must not be able to move the cursor or hide a part of the question. */
+function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+}
