@@ -1,18 +1,19 @@
-import type { AgentHandle, Message, ToolRegistry } from '@toolspan/tools-generics';
+import type { AgentHandle, InputOf, Message, Schema, ToolRegistry } from '@toolspan/tools-generics';
 import { toRegistry } from '@toolspan/tools-generics/internal';
 import { compact } from './compaction/compact.ts';
 import { ContextWindow } from './compaction/context-window.ts';
 import type { AgentEvent, RunResult } from './events.ts';
 import { Conversation } from './history/conversation.ts';
 import { mendHistory } from './history/mend-history.ts';
-import { type AgentOptions, DEFAULT_CONTEXT_WINDOW, type RunOptions } from './options.ts';
+import { type AgentOptions, checkOptions, DEFAULT_CONTEXT_WINDOW, type RunOptions } from './options.ts';
 import { DraftHandle } from './run/agent-handle.ts';
+import { toAnswerSchema } from './run/check-answer.ts';
 import { type AgentState, startRun } from './run/run.ts';
 import { type Prompt, runLoop } from './run/run-loop.ts';
 import { streamEvents } from './stream-events.ts';
 
 /** A model with tools and a history. Each run goes on from the one before. */
-export interface Agent {
+export interface Agent<Output = unknown> {
   readonly registry: ToolRegistry;
   /** The messages that the next run starts from. */
   history: readonly Message[];
@@ -20,7 +21,7 @@ export interface Agent {
    * Works on a prompt until the model answers. Without a prompt, it goes on from the history. A failed run
    * resolves too, with an `error`. A run that starts while another is under way works on a copy of the history.
    */
-  run(prompt?: Prompt, options?: RunOptions): Promise<RunResult>;
+  run(prompt?: Prompt, options?: RunOptions): Promise<RunResult<Output>>;
   /** The same run, as its events. Leaving the loop early cancels it. */
   stream(prompt?: Prompt, options?: Pick<RunOptions, 'signal'>): AsyncIterable<AgentEvent>;
   /** Summarizes the history now. Resolves to whether that made it shorter. */
@@ -29,8 +30,10 @@ export interface Agent {
   handle(): AgentHandle;
 }
 
-export function createAgent(options: AgentOptions): Agent {
-  const { model, system, history = [] } = options;
+/** Throws if an option can't be used. */
+export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>): Agent<InputOf<S>> {
+  checkOptions(options);
+  const { model, system, outputSchema, history = [] } = options;
   const conversation = 'append' in history ? history : conversationOf(history);
   if (system !== undefined && system !== conversation.system)
     conversation.append({ type: 'system', text: system });
@@ -40,6 +43,8 @@ export function createAgent(options: AgentOptions): Agent {
     registry: toRegistry(options.tools),
     window: new ContextWindow(options.contextWindow ?? model.contextWindow ?? DEFAULT_CONTEXT_WINDOW),
     systemEdited: false,
+    refused: { tools: false, outputSchema: false },
+    answerSchema: outputSchema === undefined ? undefined : toAnswerSchema(outputSchema, options.repair),
   };
   /** While a run is under way, the history as that run found it. */
   let historyAtStart: readonly Message[] | undefined;
@@ -65,7 +70,7 @@ export function createAgent(options: AgentOptions): Agent {
     set history(messages) {
       conversation.replace(mendHistory(messages), 'edited');
     },
-    run,
+    run: run as Agent<InputOf<S>>['run'],
     stream: (prompt, { signal } = {}) => streamEvents((runOptions) => run(prompt, runOptions), signal),
     handle: () =>
       new DraftHandle(
@@ -76,7 +81,9 @@ export function createAgent(options: AgentOptions): Agent {
       ),
     compact(runOptions = {}) {
       conversation.replace(mendHistory(conversation.messages), 'mended');
-      return compact(startRun(state, runOptions), state.registry.list(), { force: true });
+      return compact(startRun(state, runOptions), state.offered?.tools ?? state.registry.list(), {
+        force: true,
+      });
     },
   };
 }

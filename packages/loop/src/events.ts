@@ -11,22 +11,42 @@ export type AgentEvent =
   /** Something to warn the user of. Each is told once in a run. */
   | { type: 'problem'; problem: Problem }
   | { type: 'compaction'; kind: 'faded' | 'summary'; tokensBefore: number; tokensAfter: number }
+  /** Tool search is on, and has changed which tools the model is offered. `total` counts the registry's. */
+  | { type: 'tools_offered'; names: string[]; total: number }
+  /** A reply could not be read, or its answer failed the output schema. It goes back to the model with the reason. */
+  | { type: 'reply_rejected'; code: 'unreadable_reply' | 'invalid_output'; reason: string; attempt: number }
+  | { type: 'ptrr_step'; step: PtrrStep }
+  | { type: 'ptrr_pass'; step: PtrrStep; pass: PtrrPass }
+  | { type: 'failsafe'; kind: 'pick_context' | 'split_and_sum' | 'stitch'; message: string }
   /** An event of a run that a tool started. */
   | { type: 'nested'; event: AgentEvent }
   | { type: 'run_end'; result: RunResult };
 
+export type PtrrStep = 'plan' | 'try' | 'refine' | 'retry';
+export type PtrrPass = 'reason' | 'judge' | 'structured_output';
+
 /** Only `stop` means that the model finished its answer. */
 export type StopReason =
-  'stop' | 'length' | 'refusal' | 'max_steps' | 'repeated_failure' | 'cancelled' | 'error';
+  | 'stop'
+  | 'length'
+  | 'refusal'
+  | 'max_steps'
+  | 'repeated_failure'
+  | 'unreadable_reply'
+  | 'invalid_output'
+  | 'cancelled'
+  | 'error';
 
 export interface RunError {
   code: ModelErrorCode | Exclude<StopReason, 'stop'>;
   message: string;
 }
 
-export interface RunResult {
+export interface RunResult<Output = unknown> {
   /** The text of the model's last reply. */
   text: string;
+  /** The checked answer, if the agent has an `outputSchema` and the run did not fail. */
+  output?: Output;
   usedTools: UsedTool[];
   stopReason: StopReason;
   /** Summed over every request, those of nested runs and summaries included. */

@@ -1,5 +1,6 @@
 export { type Agent, createAgent } from './agent.ts';
-export type { AgentEvent, RunError, RunResult, StopReason } from './events.ts';
+export type { AgentEvent, PtrrPass, PtrrStep, RunError, RunResult, StopReason } from './events.ts';
 export type { CallFacts, Conversation, EditReason, Entry } from './history/conversation.ts';
 export type { AgentOptions, RunOptions } from './options.ts';
 export type { Prompt } from './run/run-loop.ts';
+export { keywordRanker, type Ranker } from './search/ranker.ts';

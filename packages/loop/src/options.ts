@@ -3,14 +3,17 @@ import type {
   CallOptions,
   callTool,
   Message,
+  Schema,
   ToolLike,
   ToolRegistry,
   ToolSource,
 } from '@toolspan/tools-generics';
 import type { AgentEvent } from './events.ts';
 import type { Conversation } from './history/conversation.ts';
+import type { Ranker } from './search/ranker.ts';
 
-export interface AgentOptions extends Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'repair'> {
+export interface AgentOptions<S extends Schema = Schema>
+  extends Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'repair'> {
   model: Model;
   /** A registry, or the tools and sources to make one of. */
   tools?: ToolRegistry | Iterable<ToolLike | ToolSource> | undefined;
@@ -18,6 +21,16 @@ export interface AgentOptions extends Pick<CallOptions, 'approve' | 'ask' | 'lim
   system?: string | undefined;
   /** The messages to start from, or a conversation to go on with, such as a stored one. */
   history?: readonly Message[] | Conversation | undefined;
+  /** How the model picks tools. `native`, the default, turns into `structured` if the server refuses tools. */
+  selection?: 'native' | 'structured' | undefined;
+  /** How a task is worked through: one request a step (the default), or PTRR, which always selects by structure. */
+  strategy?: 'direct' | 'ptrr' | undefined;
+  /** The most tokens of tools in a request. The rest are found through tool search. 0 means no budget. */
+  toolBudget?: number | undefined;
+  /** Ranks tools for tool search. By default, `keywordRanker`. */
+  ranker?: Ranker | undefined;
+  /** JSON Schema or a Standard Schema. Each answer is then JSON that fits it, and the result's `output`. */
+  outputSchema?: S | undefined;
   reasoning?: ReasoningEffort | undefined;
   maxOutputTokens?: number | undefined;
   /** The most steps in one run. */
@@ -44,4 +57,19 @@ export const DEFAULT_MAX_STEPS = 100;
 export const DEFAULT_MAX_RESULT_CHARS = 50_000;
 /** Assumed for a model that doesn't say. If it is smaller, its first refusal corrects this. */
 export const DEFAULT_CONTEXT_WINDOW = 128_000;
+/** The budget for tools is the smaller of this many tokens and this share of the window. */
+export const DEFAULT_TOOL_BUDGET = 20_000;
+export const TOOL_SHARE = 0.25;
+/** How often one reply goes back to the model because it can't be read or fails the output schema. */
+export const MAX_CORRECTIONS = 2;
 export const MAX_NESTED_RUNS = 8;
+
+/** Catches what types can't: values from plain JavaScript or a file. */
+export function checkOptions({ selection, strategy, toolBudget = 0 }: AgentOptions): void {
+  if (selection !== undefined && selection !== 'native' && selection !== 'structured')
+    throw new TypeError(`selection must be "native" or "structured", not ${JSON.stringify(selection)}.`);
+  if (strategy !== undefined && strategy !== 'direct' && strategy !== 'ptrr')
+    throw new TypeError(`strategy must be "direct" or "ptrr", not ${JSON.stringify(strategy)}.`);
+  if (!(toolBudget >= 0))
+    throw new TypeError(`toolBudget must be a number of tokens, or 0 for none, not ${toolBudget}.`);
+}

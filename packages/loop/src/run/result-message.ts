@@ -35,7 +35,9 @@ async function bounded(
   { options, window }: AgentState,
   content: readonly ContentPart[],
 ): Promise<readonly ContentPart[]> {
-  const limit = Math.min(options.maxResultChars ?? DEFAULT_MAX_RESULT_CHARS, window.maxResultChars);
+  // PTRR splits and sums a result that is too long for the window.
+  const fits = options.strategy === 'ptrr' ? Number.POSITIVE_INFINITY : window.maxResultChars;
+  const limit = Math.min(options.maxResultChars ?? DEFAULT_MAX_RESULT_CHARS, fits);
   const text = textOf({ content }, '\n');
   if (text.length <= limit) return content;
   const note = `[The result has ${text.length} characters. ${await whereItIs(text, options.saveResult)}]`;

@@ -1,4 +1,4 @@
-import { type AssistantMessage, callTool, callTools } from '@toolspan/tools-generics';
+import { type AssistantMessage, callTool, callTools, type ToolRegistry } from '@toolspan/tools-generics';
 import type { CallFacts } from '../history/conversation.ts';
 import { callsOf } from '../history/mend-history.ts';
 import { StepHandle } from './agent-handle.ts';
@@ -7,8 +7,13 @@ import { resultMessage } from './result-message.ts';
 import type { Run } from './run.ts';
 
 /** Makes the calls of a step. Each result is in the history the moment that it is known; the tools' edits follow. */
-export async function runCalls(run: Run, reply: AssistantMessage, failures: RepeatedFailures): Promise<void> {
-  const { conversation, registry, options } = run.agent;
+export async function runCalls(
+  run: Run,
+  registry: ToolRegistry,
+  reply: AssistantMessage,
+  failures: RepeatedFailures,
+): Promise<void> {
+  const { conversation, options } = run.agent;
   const { approve, ask, limits, repair, callTool: makeCall = callTool } = options;
   const agent = new StepHandle(run, reply);
   const scope = { registry, approve, ask, limits, repair, agent, signal: run.signal, onEvent: run.emit };

@@ -1,13 +1,15 @@
-import { ModelError, type ModelReply } from '@toolspan/provider';
+import { ModelError } from '@toolspan/provider';
 import { type ContentPart, textOf } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { compact, fitWindow } from '../compaction/compact.ts';
 import type { RunError, RunResult, StopReason } from '../events.ts';
 import { callsOf, mendHistory, userMessage } from '../history/mend-history.ts';
 import { DEFAULT_MAX_STEPS } from '../options.ts';
+import { Ptrr } from '../ptrr/ptrr.ts';
+import { ToolOffer } from '../search/tool-offer.ts';
 import { applySourceEdits } from './agent-handle.ts';
+import { direct, nextReply } from './next-reply.ts';
 import { RepeatedFailures } from './repeated-failures.ts';
-import { requestReply } from './request-reply.ts';
+import { RejectedReply } from './request-checked.ts';
 import { type Run, reportProblem } from './run.ts';
 import { runCalls } from './run-calls.ts';
 
@@ -18,9 +20,6 @@ interface Ending {
   error?: RunError;
 }
 
-/** How often one step shrinks the history again after the provider says that it is too long. */
-const MAX_OVERFLOWS = 4;
-
 /** Works on a prompt until the model stops calling tools. A failure is a result too, and the history stays valid. */
 export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<RunResult> {
   const { conversation, options } = run.agent;
@@ -29,6 +28,7 @@ export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<Run
 
   const ending = await takeSteps(run, prompt).catch((error): Ending => {
     if (run.signal?.aborted) return stopped('cancelled', 'The run was interrupted.');
+    if (error instanceof RejectedReply) return stopped(error.code, error.message);
     return {
       stopReason: 'error',
       error: { code: ModelError.is(error) ? error.code : 'error', message: messageOf(error) },
@@ -36,7 +36,14 @@ export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<Run
   });
 
   const { text, usedTools, usage } = run;
-  const result: RunResult = { text, usedTools, usage, problems: [...run.problems.values()], ...ending };
+  const result: RunResult = {
+    text,
+    ...run.answer,
+    usedTools,
+    usage,
+    problems: [...run.problems.values()],
+    ...ending,
+  };
   conversation.append({ type: 'run_end', usage, ...ending });
   run.emit({ type: 'run_end', result });
   return result;
@@ -46,6 +53,8 @@ async function takeSteps(run: Run, prompt: Prompt | undefined): Promise<Ending> 
   const { conversation, registry, options } = run.agent;
   const maxSteps = options.maxSteps ?? DEFAULT_MAX_STEPS;
   const failures = new RepeatedFailures();
+  const offer = new ToolOffer(run);
+  const strategy = options.strategy === 'ptrr' ? new Ptrr(run) : direct(run);
 
   await registry.refresh();
   conversation.replace(mendHistory(conversation.messages), 'mended');
@@ -62,10 +71,10 @@ async function takeSteps(run: Run, prompt: Prompt | undefined): Promise<Ending> 
     for (const problem of registry.problems) reportProblem(run, problem);
     run.emit({ type: 'step_start', step });
 
-    const { message, finishReason } = await nextReply(run);
+    const { message, finishReason } = await nextReply(run, strategy, offer);
     run.text = textOf(message);
     if (callsOf(message).length) {
-      await runCalls(run, message, failures);
+      await runCalls(run, offer.registry, message, failures);
       if (failures.fatal) return stopped('repeated_failure', failures.fatal);
     } else if (finishReason === 'length') {
       return stopped('length', "The answer was cut off at the model's output limit. Ask it to go on.");
@@ -77,37 +86,6 @@ async function takeSteps(run: Run, prompt: Prompt | undefined): Promise<Ending> 
   }
   run.signal?.throwIfAborted();
   return stopped('max_steps', `The run reached its limit of ${maxSteps} steps.`);
-}
-
-/** Asks the model, within its window, and adds the reply to the history. */
-async function nextReply(run: Run): Promise<ModelReply> {
-  const { conversation, registry, options, window } = run.agent;
-  const tools = registry.list();
-  await fitWindow(run, tools);
-
-  for (let overflows = 0; ; overflows++) {
-    const { system } = run;
-    const { reasoning, maxOutputTokens } = options;
-    const messages = conversation.messages.slice();
-    const started = Date.now();
-    try {
-      const reply = await requestReply(
-        run,
-        { system, messages, tools, reasoning, maxOutputTokens },
-        run.emit,
-      );
-      const { message, usage } = reply;
-      const durationMs = Date.now() - started;
-      window.calibrate({ system, messages, tools }, usage.inputTokens);
-      if (message.content.length) conversation.append({ type: 'message', message, usage, durationMs });
-      run.emit({ ...reply, type: 'reply', durationMs });
-      return reply;
-    } catch (error) {
-      if (!ModelError.is(error) || error.code !== 'context_overflow' || overflows === MAX_OVERFLOWS)
-        throw error;
-      if (!(await compact(run, tools, { overflowed: true }))) throw error;
-    }
-  }
 }
 
 function stopped(stopReason: Exclude<StopReason, 'stop'>, message: string): Ending {

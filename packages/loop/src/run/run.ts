@@ -4,6 +4,8 @@ import type { ContextWindow } from '../compaction/context-window.ts';
 import type { AgentEvent } from '../events.ts';
 import type { Conversation } from '../history/conversation.ts';
 import type { AgentOptions, RunOptions } from '../options.ts';
+import type { Offered } from '../search/tool-offer.ts';
+import type { AnswerSchema } from './check-answer.ts';
 
 /** What an agent keeps from one run to the next. */
 export interface AgentState {
@@ -13,6 +15,11 @@ export interface AgentState {
   window: ContextWindow;
   /** A tool has rewritten the system prompt, which therefore holds the sources' edits already. */
   systemEdited: boolean;
+  /** What the model's server has refused. Runs beside this one and nested in it share the object. */
+  refused: { tools: boolean; outputSchema: boolean };
+  /** Set while tool search is on. */
+  offered?: Offered | undefined;
+  answerSchema?: AnswerSchema | undefined;
   /** The run whose tool started this agent. */
   parent?: Run | undefined;
 }
@@ -25,6 +32,9 @@ export interface Run {
   readonly usedTools: UsedTool[];
   readonly usage: Usage;
   readonly problems: Map<string, Problem>;
+  readonly answerSchema: AnswerSchema | undefined;
+  /** Set once an answer has passed that schema. */
+  answer?: { output: unknown };
   /** The system prompt as the model gets it. */
   system: string;
   /** The text of the last reply. */
@@ -41,6 +51,8 @@ export function startRun(agent: AgentState, { signal, onEvent }: RunOptions): Ru
     usedTools: [],
     usage: { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 },
     problems: new Map(),
+    // A nested run answers the tool that started it, not the user.
+    answerSchema: parent ? undefined : agent.answerSchema,
     system: conversation.system ?? '',
     text: '',
     emit(event) {
@@ -49,6 +61,10 @@ export function startRun(agent: AgentState, { signal, onEvent }: RunOptions): Ru
       onEvent?.(event);
     },
   };
+}
+
+export function isStructured({ agent: { options, refused } }: Run): boolean {
+  return options.selection === 'structured' || options.strategy === 'ptrr' || refused.tools;
 }
 
 /** Counts a request's tokens for this run and for those that it is nested in. */

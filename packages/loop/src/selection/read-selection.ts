@@ -1,0 +1,79 @@
+import type { Json, JsonObject } from '@toolspan/tools-generics';
+import { isRecord } from '@toolspan/tools-generics/internal';
+import { type Reading, rejected } from '../run/request-checked.ts';
+import { type FoundJson, findJson } from './find-json.ts';
+
+export interface ChosenCall {
+  name: string;
+  input: Json;
+  reason?: string;
+}
+
+/** What a structured reply says. Only PTRR's first step asks for a plan. */
+export type Choice = { useTools: ChosenCall[] } | { answer: Json } | { plan: string[] };
+
+const KEYS = ['useTools', 'answer'];
+const CUT_OFF =
+  'It was cut off at the output token limit, so nothing was run. Say less, or use several steps.';
+
+/** Reads a structured reply. It never guesses: JSON that is broken, cut off or one of several is rejected. */
+export function readSelection(
+  text: string,
+  { cutOff = false, mayPlan = false }: { cutOff?: boolean; mayPlan?: boolean } = {},
+): Reading<Choice> {
+  const keys = mayPlan ? [...KEYS, 'plan'] : KEYS;
+  const { found, thinking, said } = findJson(text);
+  // JSON in thinking tags is a draft, unless the model ended its reply with nothing else.
+  const pieces = untilInventedResults(said || cutOff ? found : findJson(thinking).found);
+  const meant = pieces.filter(({ text, value }) =>
+    keys.some((key) => (isRecord(value) ? Object.hasOwn(value, key) : text.includes(key))),
+  );
+
+  const last = meant.at(-1)?.value;
+  if (!isRecord(last)) {
+    if (cutOff) return rejected(CUT_OFF);
+    if (meant.length) return rejected('Its JSON is not valid. Check the quotes, commas and brackets.');
+    return rejected(`It holds no JSON object with ${keys.map((key) => `"${key}"`).join(' or ')}.`);
+  }
+  const distinct = new Set(meant.flatMap(({ value }) => (value ? [JSON.stringify(value)] : [])));
+  if (distinct.size > 1)
+    return rejected('It holds several different JSON objects. Send only the one that you mean.');
+  return readChoice(last, mayPlan);
+}
+
+/** A model that runs on may make up the results of its calls, and then an answer from them. */
+function untilInventedResults(pieces: FoundJson[]): FoundJson[] {
+  const has = (key: string) => (piece: FoundJson) => isRecord(piece.value) && key in piece.value;
+  const calls = pieces.findIndex(has('useTools'));
+  const invented = calls < 0 ? -1 : pieces.findIndex((piece, at) => at > calls && has('usedTools')(piece));
+  return invented < 0 ? pieces : pieces.slice(0, invented);
+}
+
+function readChoice({ useTools, answer, plan }: JsonObject, mayPlan: boolean): Reading<Choice> {
+  const entries = [useTools ?? []].flat();
+  if (entries.length) {
+    const calls = entries.map(readCall);
+    const bad = calls.indexOf(undefined);
+    if (bad >= 0)
+      return rejected(`useTools[${bad}] must be an object with the tool's "name" and its "input".`);
+    return { ok: true, value: { useTools: calls as ChosenCall[] } };
+  }
+  const moves = mayPlan
+    ? [plan ?? []].flat().map((move) => (typeof move === 'string' ? move : JSON.stringify(move)))
+    : [];
+  if (moves.length && !answer) return { ok: true, value: { plan: moves } };
+  if (answer !== undefined && answer !== null) return { ok: true, value: { answer } };
+  return rejected('It neither lists a tool in "useTools" nor gives an "answer".');
+}
+
+function readCall(entry: Json): ChosenCall | undefined {
+  if (!isRecord(entry)) return undefined;
+  const name = entry.name ?? entry.tool;
+  if (typeof name !== 'string' || !name) return undefined;
+  const input = entry.input ?? entry.parameters ?? entry.arguments;
+  // Arguments under some other key must not turn into a call without any.
+  const known = ['name', 'tool', 'input', 'parameters', 'arguments', 'reason'];
+  if (input === undefined && Object.keys(entry).some((key) => !known.includes(key))) return undefined;
+  const call = { name, input: input ?? {} };
+  return typeof entry.reason === 'string' && entry.reason ? { ...call, reason: entry.reason } : call;
+}

@@ -1,0 +1,68 @@
+import type { ModelReply } from '@toolspan/provider';
+import { newCallId } from '@toolspan/provider/internal';
+import { type CallPart, formatUsableTools, type ToolDefinition, textOf } from '@toolspan/tools-generics';
+import { callsOf } from '../history/mend-history.ts';
+import { answerInstructions, checkAnswer } from '../run/check-answer.ts';
+import { type Reading, requestChecked } from '../run/request-checked.ts';
+import type { Run } from '../run/run.ts';
+import { findJson } from './find-json.ts';
+import { type Choice, type ChosenCall, readSelection } from './read-selection.ts';
+import { replySchema } from './reply-schema.ts';
+import { paragraphs } from './slots.ts';
+import { HOW_TO_REPLY, REASON_FORMAT, structuredPrompt } from './structured-prompt.ts';
+
+/** Asks a model that has no native tool calling. What it chose comes back as any other reply would. */
+export async function structuredReply(run: Run, tools: readonly ToolDefinition[]): Promise<ModelReply> {
+  const { conversation, window } = run.agent;
+  const prompt = structuredPrompt(run.system, formatUsableTools(tools), conversation.messages);
+  const request = {
+    system: paragraphs(prompt.system, howToReply(run)),
+    messages: prompt.messages,
+    outputSchema: replySchema(tools, run.answerSchema?.json),
+  };
+  const reply = await requestChecked(run, request, (raw) => readStructured(run, raw), {
+    onDelta: (event) => event.type === 'reasoning_delta' && run.emit(event),
+  });
+  window.calibrate({ system: run.system, messages: conversation.messages, tools }, reply.usage.inputTokens);
+  return reply;
+}
+
+export function howToReply(run: Run): string {
+  return paragraphs(HOW_TO_REPLY, answerInstructions(run, 'In place of "TEXT", "answer" must hold'));
+}
+
+export async function readStructured(run: Run, raw: ModelReply): Promise<Reading<ModelReply>> {
+  // A server may have found calls in the text by itself.
+  const calls = callsOf(raw.message);
+  if (calls.length) return { ok: true, value: { ...raw, message: { role: 'assistant', content: calls } } };
+  if (raw.finishReason === 'refusal') return { ok: true, value: raw };
+  const reading = readSelection(textOf(raw.message), { cutOff: raw.finishReason === 'length' });
+  return reading.ok ? replyOf(run, reading.value, raw) : reading;
+}
+
+/** Turns a choice into the neutral reply, and shows what the model meant in place of its JSON. */
+async function replyOf(
+  run: Run,
+  choice: Choice,
+  { message, usage }: ModelReply,
+): Promise<Reading<ModelReply>> {
+  const calls = 'useTools' in choice ? choice.useTools : [];
+  const thoughts = [findJson(textOf(message)).thinking, ...calls.map((call) => call.reason)].filter(Boolean);
+  if (thoughts.length) run.emit({ type: 'reasoning_delta', text: `${thoughts.join('\n')}\n` });
+  if (!('answer' in choice)) {
+    const content = calls.map(callPart);
+    return { ok: true, value: { message: { role: 'assistant', content }, finishReason: 'calls', usage } };
+  }
+
+  const text = typeof choice.answer === 'string' ? choice.answer : JSON.stringify(choice.answer);
+  const content = text ? [{ type: 'text', text } as const] : [];
+  const reply: ModelReply = { message: { role: 'assistant', content }, finishReason: 'stop', usage };
+  if (run.answerSchema) return checkAnswer(run, run.answerSchema, reply);
+  if (text) run.emit({ type: 'text_delta', text });
+  return { ok: true, value: reply };
+}
+
+function callPart({ name, input, reason }: ChosenCall): CallPart {
+  const call = { type: 'call', id: newCallId(), name, input } as const;
+  return reason ? { ...call, native: { format: REASON_FORMAT, data: { reason } } } : call;
+}
