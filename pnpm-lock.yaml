@@ -53,9 +53,24 @@ importers:
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
+      '@toolspan/project':
+        specifier: workspace:^
+        version: link:../../packages/project
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../../packages/provider-anthropic
+      '@toolspan/provider-local':
+        specifier: workspace:^
+        version: link:../../packages/provider-local
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../../packages/provider-openai
+      '@toolspan/toolbox':
+        specifier: workspace:^
+        version: link:../../packages/toolbox
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../../packages/tools-generics

@@ -52,7 +52,7 @@ export class RunView {
     switch (event.type) {
       case 'nested':
         this.#show(event.event, `${indent}  `);
-break;
+        break;
       case 'step_start':
         this.#activity = 'Thinking';
         break;
@@ -68,33 +68,33 @@ break;
         break;
       case 'reply':
         this.#answer?.end();
-break;
+        break;
       case 'retry':
         this.#answer?.end();
         warn(`${event.message} Trying again in ${formatDuration(event.delayMs)}.`);
-break;
+        break;
       case 'call_start':
         this.#running.set(event.request, event.request.name);
         break;
       case 'call_progress':
         this.#progress(event.request, event.progress, indent);
-break;
+        break;
       case 'call_log':
         note(event.text.trimEnd().replace(/^/gm, `${indent}  `));
-break;
+        break;
       case 'call_end':
         this.#running.delete(event.request);
         printToStderr(`${indent}${callLine(event.record)}\n${this.#live ? changeIn(event.record) : ''}`);
-break;
+        break;
       case 'problem':
         this.#options.onProblem(event.problem);
-break;
+        break;
       case 'compaction': {
         const what = event.kind === 'faded' ? 'Shortened old results' : 'Summarized the history';
         note(
           `${indent}${what}: about ${formatCount(event.tokensBefore)} → ${formatCount(event.tokensAfter)} tokens.`,
         );
-break;
+        break;
       }
     }
   }
@@ -130,7 +130,9 @@ const DIFF_LINES = 30;
 function changeIn({ output }: UsedTool): string {
   const start = typeof output === 'string' ? output.slice(0, 1000).search(/^@@ -\d/m) : -1;
   if (start < 0) return '';
-  const lines = plain((output as string).slice(start)).trimEnd().split('\n');
+  const lines = plain((output as string).slice(start))
+    .trimEnd()
+    .split('\n');
   const more = lines.length > DIFF_LINES ? [paint('dim', `… ${lines.length - DIFF_LINES} more lines`)] : [];
   return [...lines.slice(0, DIFF_LINES).map(paintDiff), ...more].map((line) => `  ${line}\n`).join('');
 }

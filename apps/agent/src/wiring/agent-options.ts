@@ -15,8 +15,8 @@ export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
     tools: registry,
     system: systemPrompt(workspace),
     reasoning: flags.reasoning,
-    maxSteps: flags['max-steps'] ?? settings.limits?.maxSteps,
-    maxResultChars: settings.limits?.maxResultChars,
+    maxSteps: flags['max-steps'] ?? settings.limits.maxSteps,
+    maxResultChars: settings.limits.maxResultChars,
     saveResult: (text) => saveResult(paths.results, text),
   };
 }
@@ -30,7 +30,7 @@ export function conversationOptions(workspace: Workspace, model: Model, history:
 
 /** `--persona` and `-s`, or else a default; then the project's AGENTS.md. */
 export function systemPrompt({ flags, settings, instructions }: Workspace): string {
-  const maxBytes = settings.limits?.maxFileBytes ?? MAX_FILE_BYTES;
+  const maxBytes = settings.limits.maxFileBytes ?? MAX_FILE_BYTES;
   const persona =
     flags.persona === undefined ? undefined : readNamedFile('--persona', flags.persona, maxBytes).trim();
   const given = [persona, flags.system].filter((text) => text !== undefined);

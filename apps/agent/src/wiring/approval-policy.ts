@@ -5,10 +5,7 @@ import { canAsk } from '../terminal/questions.ts';
 
 /** The user's rules from flags and settings, with a prompt if there is a terminal to show it on. */
 export function approvalPolicy(flags: Flags, settings: Settings, interactive: boolean): ApprovalPolicy {
-  const rules = (kind: 'allow' | 'ask' | 'deny'): string[] => [
-    ...(flags[kind] ?? []),
-    ...(settings[kind] ?? []),
-  ];
+  const rules = (kind: 'allow' | 'ask' | 'deny'): string[] => [...(flags[kind] ?? []), ...settings[kind]];
   const policy: ApprovalPolicy = {
     allow: rules('allow'),
     ask: rules('ask'),

@@ -1,9 +1,9 @@
-import type { openProject } from '@toolspan/project';
+import type { ProjectOptions } from '@toolspan/project';
 import { printToStderr } from '../terminal/output.ts';
 import { revealed } from '../terminal/plain-text.ts';
 import { confirm, dialogue } from '../terminal/questions.ts';
 
-type Questions = Pick<NonNullable<Parameters<typeof openProject>[0]>, 'askTrust' | 'input' | 'onAuthorize'>;
+type Questions = Pick<ProjectOptions, 'askTrust' | 'input' | 'onAuthorize'>;
 
 /** What opening a project may need from a user at a terminal. */
 export function projectQuestions(signal: AbortSignal): Questions {

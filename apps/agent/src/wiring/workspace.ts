@@ -1,4 +1,4 @@
-import { openProject, type Settings, statePaths } from '@toolspan/project';
+import { openProject, type Project, type Settings, type StatePaths, statePaths } from '@toolspan/project';
 import {
   type ApprovalPolicy,
   type CallOptions,
@@ -16,18 +16,18 @@ import { canAsk } from '../terminal/questions.ts';
 import { approvalPolicy } from './approval-policy.ts';
 import { projectQuestions } from './project-questions.ts';
 
-type Project = Awaited<ReturnType<typeof openProject>>;
+type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
 export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
   registry: ToolRegistry;
   settings: Settings;
-  paths: ReturnType<typeof statePaths>;
+  paths: StatePaths;
   /** The model that the user named, by flag, environment or settings. */
   modelName: string | undefined;
   policy: ApprovalPolicy;
   /** The approver, the way to ask the user, and the limits, for every call. */
-  callOptions: CallOptions;
+  callOptions: SharedCallOptions;
   /** Whether questions may be put to the user, if there is a terminal. */
   interactive: boolean;
   /** Everything that is wrong with the sources now. */
@@ -118,14 +118,14 @@ async function openToolbox({ flags }: Invocation, project: Project, results: str
     toolbox({
       names: flags.tool,
       select: flags.toolbox,
-      allowDirs: [...(flags['allow-dir'] ?? []), ...(project.settings.allowDirs ?? [])],
+      allowDirs: [...(flags['allow-dir'] ?? []), ...project.settings.allowDirs],
       readableDirs: [results],
       protectedPaths: project.protectedPaths,
     }),
   );
 }
 
-function callOptions({ flags }: Invocation, { limits = {} }: Settings, policy: ApprovalPolicy): CallOptions {
+function callOptions({ flags }: Invocation, { limits }: Settings, policy: ApprovalPolicy): SharedCallOptions {
   const { maxInputBytes, maxInputDepth, maxResultBytes } = limits;
   const seconds = flags['tool-timeout'] ?? limits.toolTimeoutSeconds;
   return {
