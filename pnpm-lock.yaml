@@ -196,6 +196,25 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  test/wire-server:
+    dependencies:
+      ajv:
+        specifier: ^8.17.1
+        version: 8.20.0
+    devDependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../../packages/provider-anthropic
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../../packages/provider-openai
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../../packages/tools-generics
+
 packages:
 
   '@anthropic-ai/sdk@1.25.0':

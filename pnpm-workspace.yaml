@@ -3,6 +3,7 @@ packages:
   - apps/*
   - bench
   - examples
+  - test/wire-server
 
 # `pnpm start` and `pnpm test` install what is missing, so each is the whole set-up.
 verifyDepsBeforeRun: install
