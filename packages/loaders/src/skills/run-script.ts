@@ -18,7 +18,6 @@ export interface ScriptOptions {
 const KEPT_BYTES = 64 * 1024;
 /** How long to wait for output once the script has ended, in case a process outside its group holds the pipes. */
 const DRAIN_MS = 2000;
-const running = new Set<ChildProcess>();
 
 /** Runs a program by argument list, with no input. Whatever it starts ends with it. Rejects unless it exits with 0. */
 export function runScript(
@@ -38,8 +37,7 @@ export function runScript(
   const stderr = keepEnds(child.stderr);
   const stop = (): void => killGroup(child);
   signal?.addEventListener('abort', stop);
-  if (!running.size) process.on('exit', killAll);
-  running.add(child);
+  const release = tieToThisProcess(child);
 
   let drain: NodeJS.Timeout | undefined;
   child.once('exit', () => {
@@ -67,13 +65,25 @@ export function runScript(
   }).finally(() => {
     clearTimeout(drain);
     signal?.removeEventListener('abort', stop);
-    running.delete(child);
-    if (!running.size) process.off('exit', killAll);
+    release();
   });
 }
 
-function killAll(): void {
-  for (const child of running) killGroup(child);
+/** Ends the script's group if this process ends first, even by SIGKILL. Returns a function that undoes this. */
+function tieToThisProcess(child: ChildProcess): () => void {
+  if (process.platform === 'win32' || child.pid === undefined) {
+    const stop = (): void => killGroup(child);
+    process.on('exit', stop);
+    return () => process.off('exit', stop);
+  }
+  // Its input ends when this process does.
+  const watchdog = spawn('/bin/sh', ['-c', 'read -r _; kill -s KILL -- "-$0"', String(child.pid)], {
+    env: {},
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  watchdog.on('error', () => undefined);
+  return () => watchdog.kill('SIGKILL');
 }
 
 function killGroup({ pid, exitCode }: ChildProcess): void {

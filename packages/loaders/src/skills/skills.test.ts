@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import {
   chmodSync,
   existsSync,
@@ -375,6 +376,16 @@ describe('skill_run', () => {
     const pid = await vi.waitFor(() => Number(readFileSync(join(cwd, 'pid'), 'utf8')), 30_000);
     if (last === 'wait') controller.abort();
     expect((await running).error?.code).toBe(last === 'wait' ? 'cancelled' : undefined);
+    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 30_000);
+  });
+
+  test('leaves no process behind when its caller is killed', async () => {
+    const { cwd } = await withScripts({ 's/a.sh': 'sleep 300 &\necho $! > draft; mv draft pid\nwait' });
+    const program = `import { loadSkills } from '${new URL('../../dist/index.js', import.meta.url)}';
+      await (await loadSkills('s')).tools[2].execute({ name: 's', script: 'a.sh' });`;
+    const caller = spawn(process.execPath, ['--input-type=module', '-e', program], { cwd, stdio: 'ignore' });
+    const pid = await vi.waitFor(() => Number(readFileSync(join(cwd, 'pid'), 'utf8')), 30_000);
+    caller.kill('SIGKILL');
     await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 30_000);
   });
 });
