@@ -170,6 +170,16 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../provider-openai
+      '@toolspan/toolbox':
+        specifier: workspace:^
+        version: link:../toolbox
     optionalDependencies:
       node-llama-cpp:
         specifier: ~3.22.3
