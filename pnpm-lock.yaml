@@ -50,6 +50,15 @@ importers:
 
   bench:
     dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../packages/provider
+      '@toolspan/provider-local':
+        specifier: workspace:^
+        version: link:../packages/provider-local
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../packages/provider-openai
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
