@@ -50,6 +50,15 @@ importers:
 
   bench:
     dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../packages/provider
+      '@toolspan/provider-local':
+        specifier: workspace:^
+        version: link:../packages/provider-local
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../packages/provider-openai
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
@@ -197,6 +206,16 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../provider-openai
+      '@toolspan/toolbox':
+        specifier: workspace:^
+        version: link:../toolbox
     optionalDependencies:
       node-llama-cpp:
         specifier: ~3.22.3
