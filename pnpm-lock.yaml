@@ -83,6 +83,15 @@ importers:
 
   bench:
     dependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../packages/provider
+      '@toolspan/provider-local':
+        specifier: workspace:^
+        version: link:../packages/provider-local
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../packages/provider-openai
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
@@ -230,6 +239,16 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../provider-openai
+      '@toolspan/toolbox':
+        specifier: workspace:^
+        version: link:../toolbox
     optionalDependencies:
       node-llama-cpp:
         specifier: ~3.22.3
@@ -299,6 +318,25 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  test/wire-server:
+    dependencies:
+      ajv:
+        specifier: ^8.17.1
+        version: 8.20.0
+    devDependencies:
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../../packages/provider-anthropic
+      '@toolspan/provider-openai':
+        specifier: workspace:^
+        version: link:../../packages/provider-openai
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../../packages/tools-generics
 
 packages:
 
