@@ -83,6 +83,9 @@ importers:
 
   bench:
     dependencies:
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../packages/loop
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
@@ -92,9 +95,15 @@ importers:
       '@toolspan/provider-openai':
         specifier: workspace:^
         version: link:../packages/provider-openai
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      minisearch:
+        specifier: ^7.2.0
+        version: 7.2.0
 
   packages/doc-code:
     dependencies:

@@ -44,3 +44,7 @@ export function printTable(
   const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
   console.log(`\n### ${title} (${machine})\n\n${lines.join('\n')}`);
 }
+
+export function percent(part: number, whole: number): string {
+  return whole ? `${((100 * part) / whole).toFixed(1)}%` : 'n/a';
+}

@@ -9,9 +9,24 @@ export type Ranker = (
   tools: readonly ToolDefinition[],
 ) => readonly ToolDefinition[] | Promise<readonly ToolDefinition[]>;
 
+const NAMED_SCORE = 1e6;
+
 /** The default ranker: BM25 over names, descriptions and parameters. It loads on first use and downloads nothing. */
-export const keywordRanker: Ranker = async (query, tools) => {
+export const keywordRanker: Ranker = async (query, tools) => bestFirst(query, tools, await keywordScores(query, tools));
+
+export async function keywordScores(query: string, tools: readonly ToolDefinition[]): Promise<Float64Array> {
   // The comment keeps a workflow bundle in one file.
-  const { rankByKeywords } = await import(/* webpackMode: "eager" */ './keyword-index.ts');
-  return rankByKeywords(query, tools);
-};
+  const { scoreByKeywords } = await import(/* webpackMode: "eager" */ './keyword-index.ts');
+  return scoreByKeywords(query, tools);
+}
+
+/** The tools that scored above 0. One that the query names exactly, as in `get_user`, comes first. */
+export function bestFirst(query: string, tools: readonly ToolDefinition[], scores: Float64Array): ToolDefinition[] {
+  const words = query.split(/[^\w.-]+|\.(?!\w)/).filter((word) => /[_.]|[a-z][A-Z]/.test(word));
+  const named = new Set([query.trim(), ...words]);
+  return tools
+    .map((tool, place) => ({ tool, score: (scores[place] ?? 0) + (named.has(tool.name) ? NAMED_SCORE : 0) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ tool }) => tool);
+}

@@ -1,0 +1,36 @@
+import { join, resolve } from 'node:path';
+import { type Embed, embeddingRanker } from '../../search/embedding-ranker.ts';
+import type { Ranker } from '../../search/ranker.ts';
+import { MODEL_FOLDER, openEncoder } from './encoder.ts';
+import { cachedIn } from './vector-cache.ts';
+
+export interface LocalRankerOptions {
+  /** Holds the model and the tools' vectors. The runtime is looked for here too, if it can't be imported. */
+  folder: string;
+  /** Told of a download, and of indexing that will take a while. */
+  onNotice?: ((message: string) => void) | undefined;
+}
+
+const MANY_TOOLS = 100;
+
+/**
+ * Ranks with all-MiniLM-L6-v2 and keywords together, on this machine. It needs the optional peers `onnxruntime-web`
+ * and `@huggingface/tokenizers`. Nothing is loaded or downloaded before the first search.
+ */
+export function localRanker({ folder, onNotice }: LocalRankerOptions): Ranker {
+  let encoder: Promise<Embed> | undefined;
+  function open(): Promise<Embed> {
+    encoder ??= openEncoder(resolve(folder), onNotice).catch((error) => {
+      encoder = undefined;
+      throw error;
+    });
+    return encoder;
+  }
+  const embedTools: Embed = async (texts) => {
+    const embed = await open();
+    if (texts.length >= MANY_TOOLS) onNotice?.(`Indexing ${texts.length} tools for search. This is done once.`);
+    return embed(texts);
+  };
+  const cache = join(folder, MODEL_FOLDER, 'vectors-v1');
+  return embeddingRanker(async (texts) => (await open())(texts), cachedIn(cache, embedTools));
+}
