@@ -38,7 +38,8 @@ const settings = { model: file, host: '127.0.0.1', port, threads, 'ctx-size': WI
 const server = spawn(
   process.env.TOOLSPAN_LLAMA_SERVER ?? 'llama-server',
   Object.entries(settings).flatMap(([flag, value]) => [`--${flag}`, String(value)]),
-  { stdio: 'ignore' },
+  // A build with a BLAS library has a second pool of threads.
+  { stdio: 'ignore', env: { ...process.env, MKL_NUM_THREADS: `${threads}`, OMP_NUM_THREADS: `${threads}` } },
 );
 try {
   await once(server, 'spawn');
