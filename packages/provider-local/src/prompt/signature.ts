@@ -13,7 +13,9 @@ const MAX_DEPTH = 3;
 export function signatureOf({ name, description, inputSchema }: ToolDefinition): string {
   const inputs = alternativesOf(inputSchema, inputSchema).map((form) => fieldsOf(form, inputSchema, 0));
   const summary = firstSentence(description);
-  return `${wireName(name)}(${[...new Set(inputs)].join(' | ')})${summary && `: ${summary}`}`;
+  // A list is what there is to choose from, as in the `skill` tool, so each of its items stays.
+  const items = (description.match(/^- .*/gm) ?? []).map((item) => `\n  ${firstSentence(item)}`).join('');
+  return `${wireName(name)}(${[...new Set(inputs)].join(' | ')})${summary && `: ${summary}`}${items}`;
 }
 
 function fieldsOf(form: JsonSchema, root: JsonSchema, depth: number): string {

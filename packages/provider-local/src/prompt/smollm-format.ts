@@ -57,7 +57,8 @@ export const smollmFormat: CallFormat = {
   preamble: (system, tools) => [
     {
       role: 'system',
-      content: [system ? `${system}\n\n` : '', BEFORE_TOOLS, tools.map(signatureOf).join('\n'), AFTER_TOOLS],
+      // The tools come first, so that their saved state outlasts a change of system prompt.
+      content: [BEFORE_TOOLS, tools.map(signatureOf).join('\n'), AFTER_TOOLS, system ? `\n\n${system}` : ''],
     },
     { role: 'user', content: ['What is the largest planet?'] },
     { role: 'assistant', content: ['The largest planet is Jupiter.'] },
