@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ENTRY, project } from './project.ts';
@@ -145,6 +146,23 @@ describe('file_write', () => {
       '--- /dev/null\n+++ b/b/notes.txt\n@@ -0,0 +1,1 @@\n+new',
     );
     expect([text('a/notes.txt'), text('b/notes.txt')]).toEqual(['old', 'new\n']);
+  });
+
+  test('the diff turns the old text into the new', async () => {
+    const { output, path } = project();
+    const lines = fc
+      .array(fc.constantFrom('a\n', 'b\n', '\n', 'ab'), { maxLength: 14, size: 'max' })
+      .map((parts) => parts.join(''));
+    const applies = fc.asyncProperty(lines, lines, lines, lines, async (above, old, fresh, below) => {
+      const [before, data] = [above + old + below, above + fresh + below];
+      writeFileSync(path('a'), before);
+      const diff = await output('file_write', { filename: 'a', data });
+      expect(applyPatch(before, diff)).toBe(data);
+      const [, start = '0', count] = /^@@ -(\d+),(\d+)/m.exec(diff) ?? [];
+      const firstLine = /^[ -](.*)$/m.exec(diff.slice(diff.indexOf('@@')))?.[1];
+      if (Number(count)) expect(before.split('\n')[Number(start) - 1]).toBe(firstLine);
+    });
+    await fc.assert(applies, { seed: 4, numRuns: 200 });
   });
 
   test('keeps the mode', async () => {

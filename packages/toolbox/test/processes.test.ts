@@ -39,6 +39,14 @@ describe('shell_exec', () => {
     expect(await run('kill -9 $$')).toBe('[ended by SIGKILL]');
   });
 
+  test.runIf(process.platform === 'linux')(
+    'keeps stdout and stderr in order, and lets scripts name them',
+    async () => {
+      const command = 'echo 1; echo 2 >&2; echo 3 > /dev/stdout; echo 4 > /dev/stderr; echo 5';
+      expect(await project().output('shell_exec', { command })).toBe('1\n2\n3\n4\n5\n');
+    },
+  );
+
   test('keeps the head and tail of a gigabyte, in bounded memory', () => {
     const script = `
       const [shell] = (await import(${JSON.stringify(ENTRY)})).toolbox({ names: ['shell_exec'] }).tools;
@@ -72,14 +80,19 @@ describe('shell_exec', () => {
     expect(record.error?.code).toBe('timeout');
   });
 
-  test('a background job lets the call return, and lasts until the toolbox closes', async () => {
-    const box = project();
-    expect(await box.output('shell_exec', { command: `${STUBBORN} echo started` })).toBe('started\n');
-    const pid = await idIn(box);
-    expect(isRunning(pid)).toBe(true);
-    await box.source.close();
-    await hasEnded(pid);
-  });
+  test.each(['', ...(process.platform === 'linux' ? ['set -m; '] : [])])(
+    'a background job lets the call return, and lasts until the toolbox closes (%s)',
+    async (jobControl) => {
+      const box = project();
+      expect(await box.output('shell_exec', { command: `${jobControl}${STUBBORN} echo started` })).toBe(
+        'started\n',
+      );
+      const pid = await idIn(box);
+      expect(isRunning(pid)).toBe(true);
+      await box.source.close();
+      await hasEnded(pid);
+    },
+  );
 });
 
 test.each([
@@ -128,7 +141,7 @@ test('API keys reach no process, and are taken out of what one prints', async ()
 
 test('the shell does not read ~/.bashrc, which could set a key again', async () => {
   const HOME = folderWith({ '.bashrc': 'export OPENAI_API_KEY=again' });
-  const { output } = project({}, { env: { PATH: process.env.PATH, HOME } });
+  const { output } = project({}, { env: { PATH: process.env.PATH, HOME, SSH_CLIENT: 'set' } });
   expect(await output('shell_exec', { command: 'echo "[$OPENAI_API_KEY]"' })).toBe('[]\n');
 });
 
@@ -163,6 +176,21 @@ describe('interactive processes', () => {
     await box.output('shell_interactive_write', { data: 'exit(4)\n' });
     await readUntil(box, '[exit code 4]');
     expect(await box.failure('shell_interactive_read')).toContain('no interactive process');
+  });
+
+  test('lose none of their last output', async () => {
+    const box = project();
+    await box.output('shell_interactive_start', { command: 'seq 100000' });
+    expect((await readUntil(box, '[exit code 0]')).slice(-27)).toBe('\n99999\n100000\n[exit code 0]');
+  });
+
+  test('are interrupted by Ctrl-C', async () => {
+    const box = project();
+    await box.output('shell_interactive_start', { command: 'cat' });
+    await box.output('shell_interactive_write', { data: 'ready\n' });
+    await readUntil(box, 'ready\nready');
+    await box.output('shell_interactive_write', { data: '\x03' });
+    expect(await readUntil(box, '[exit code')).toContain('130');
   });
 
   test('are told apart by id', async () => {

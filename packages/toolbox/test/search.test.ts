@@ -92,6 +92,13 @@ test('file_glob finds names at any depth, and looks into an ignored folder only 
   expect(await glob('nowhere/*')).toBe('No file matches.');
 });
 
+test('file_glob takes parentheses and brackets in names as they stand', async () => {
+  const { output } = project({ 'app/(auth)/[id]/page.tsx': '' });
+  for (const pattern of ['app/(auth)/**', '**/(auth)/*/*.tsx', 'app/(auth)/[id]/page.tsx']) {
+    expect(await output('file_glob', { pattern }), pattern).toBe('app/(auth)/[id]/page.tsx');
+  }
+});
+
 describe('file_diff', () => {
   function repository() {
     const box = project({ 'a.txt': 'one\n', 'sub/b.txt': 'two\n' });

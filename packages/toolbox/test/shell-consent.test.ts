@@ -60,11 +60,18 @@ test.each(['echo "rm x"', 'git rm x', "cat <<'E'\nrm $(rm x)\nE", 'ls # rm x'])(
   },
 );
 
+test('a quoted substitution that bash would still run is not taken for text', async () => {
+  const command = "printf -v 'a[$(rm x)]' b";
+  expect((await judgeCommand(command, { allow: ['shell_exec(*)'] })).allowed).toBe(false);
+  expect((await judgeCommand(command)).review.subjects).toContain('rm x');
+});
+
 test('a command past the limits is refused, not half read', async () => {
   const { failure } = project();
-  expect(await failure('shell_exec', { command: `: ${'"$(: '.repeat(5000)}` })).toContain(
-    'nested too deeply',
-  );
+  expect(await failure('shell_exec', { command: `: ${'"$(: '.repeat(5000)}` })).toContain('too intricate');
+  for (const part of ['eval ', ': <<E\n']) {
+    expect(await failure('shell_exec', { command: part.repeat(20_000) })).toContain('too intricate');
+  }
   expect(await failure('shell_exec', { command: `: ${'a'.repeat(200_000)}` })).toContain('at most');
 });
 

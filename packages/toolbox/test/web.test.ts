@@ -75,6 +75,13 @@ describe('web_request', () => {
     expect(await send('/303', { data: 'a=1' })).toBe('GET undefined ');
   });
 
+  test('HEAD gives the headers', async () => {
+    const { url } = await answering('', { 'content-encoding': 'gzip' });
+    expect(await project().output('web_request', { url, method: 'HEAD' })).toMatch(
+      /^status 200\ncontent-encoding: gzip/,
+    );
+  });
+
   test('explains what went wrong', async () => {
     const failure = async (server: Promise<{ url: string }>) =>
       project().failure('web_request', { url: (await server).url });

@@ -57,7 +57,7 @@ export function htmlToMarkdown(html: string, base: URL): string {
   });
   rule(NOT_CONTENT, () => '');
   try {
-    return service.turndown(html);
+    return service.turndown(html).trim();
   } catch {
     // Tags that the check above doesn't count can still nest until the stack overflows.
     return withoutTags(html);

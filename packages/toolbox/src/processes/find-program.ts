@@ -27,7 +27,7 @@ export function findProgram(name: string): string | undefined {
 export function shellCommand(line: string): Command {
   if (!WINDOWS) {
     const bash = findProgram('bash');
-    // With a socket for its input, bash takes itself for a remote shell and reads ~/.bashrc, where keys are often set.
+    // Where bash takes itself for a remote shell, as under ssh, it reads ~/.bashrc, and keys are often set there.
     return { program: bash ?? '/bin/sh', args: [...(bash ? ['--norc'] : []), '-c', '--', line] };
   }
   return { program: process.env.ComSpec ?? 'cmd.exe', args: ['/d', '/s', '/c', `"${line}"`], verbatim: true };

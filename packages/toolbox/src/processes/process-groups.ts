@@ -49,7 +49,11 @@ export class ProcessGroups {
   }
 
   #sweep(): void {
-    for (const group of this.#groups) if (!isAlive(group)) this.#groups.delete(group);
+    for (const group of [...this.#groups].filter((group) => !isAlive(group))) {
+      // Jobs that it left in groups of their own are still in its session, which Linux shows.
+      if (process.platform === 'linux') for (const job of groupsUnder(group)) this.#groups.add(job);
+      this.#groups.delete(group);
+    }
     this.#watch?.reaper?.watch(this.#groups);
     if (this.#groups.size || !this.#watch) return;
     clearInterval(this.#watch.sweep);
@@ -59,7 +63,8 @@ export class ProcessGroups {
   }
 
   readonly #killAll = (): void => {
-    const alive = [...this.#groups].filter(isAlive);
+    this.#sweep();
+    const alive = [...this.#groups];
     for (const group of WINDOWS ? alive : alive.flatMap(groupsUnder)) signal(group, 'SIGKILL');
     this.#watch?.reaper?.dismiss();
   };

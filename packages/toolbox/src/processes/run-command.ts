@@ -1,9 +1,12 @@
+import type { ChildProcess } from 'node:child_process';
+import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { toolError } from '@toolspan/tools-generics';
 import { workspace } from '../workspace.ts';
 import { BoundedOutput } from './bounded-output.ts';
 import { childEnvironment, withoutKeys } from './environment.ts';
 import type { Command } from './find-program.ts';
+import { openOutputPipe } from './output-pipe.ts';
 
 /** How long to wait for the output's end after an exit. A job left in the background holds it open for good. */
 const DRAIN_MS = 250;
@@ -24,52 +27,72 @@ export interface Finished {
 }
 
 /** Runs a command to its end, in a process group of its own that an abort ends whole. */
-export async function runCommand(
-  { program, args, verbatim }: Command,
-  options: RunOptions,
-): Promise<Finished> {
-  const { cwd, processes } = workspace();
-  const { signal } = options;
+export async function runCommand(command: Command, options: RunOptions): Promise<Finished> {
+  const { processes } = workspace();
+  const { signal, cwd = workspace().cwd } = options;
   signal?.throwIfAborted();
-  const child = process.getBuiltinModule('node:child_process').spawn(program, args, {
-    cwd: options.cwd ?? cwd,
-    env: childEnvironment(options.env),
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-    windowsVerbatimArguments: verbatim,
-  });
+  const { child, pipes } = start(command, { ...options, cwd });
   const { pid } = child;
   if (pid === undefined) {
     const cause = await new Promise<NodeJS.ErrnoException>((resolve) => child.once('error', resolve));
-    throw toolError(`Cannot start ${program} in ${options.cwd ?? cwd} (${cause.code}).`, 'unavailable');
+    throw toolError(`Cannot start ${command.program} in ${cwd} (${cause.code}).`, 'unavailable');
   }
   processes.add(pid);
 
   const output = new BoundedOutput();
   const collect = (chunk: Buffer): void => output.add(chunk);
-  const pipes = [child.stdout, child.stderr] as Socket[];
-  child.stdout.on('data', collect);
-  child.stderr.on('data', options.dropStderr ? () => undefined : collect);
+  const closed = pipes.map(
+    (pipe) => new Promise((resolve) => pipe.on('data', collect).once('close', resolve)),
+  );
   // A command need not read its input.
-  child.stdin.on('error', () => undefined).end(options.stdin);
+  child.stdin?.on('error', () => undefined).end(options.stdin);
 
   const stop = (): void => void processes.stop(pid);
   signal?.addEventListener('abort', stop);
-  const status = await new Promise<number | string>((resolve) => {
-    child.once('exit', (code, killedBy) => {
-      const done = (): void => {
-        clearTimeout(timer);
-        resolve(code ?? String(killedBy));
-      };
-      // The immediate lets a busy process read what is waiting in the pipes first.
-      const timer = setTimeout(() => setImmediate(done), DRAIN_MS);
-      child.once('close', done);
-    });
-  });
+  const status = await new Promise<number | string>((resolve) =>
+    child.once('exit', (code, killedBy) => resolve(code ?? String(killedBy))),
+  );
+  await drained(Promise.all(closed));
   signal?.removeEventListener('abort', stop);
   for (const pipe of pipes) if (!pipe.destroyed) pipe.off('data', collect).resume().unref();
   signal?.throwIfAborted();
   return { output: withoutKeys(output.text()), status };
+}
+
+function start(
+  { program, args, verbatim }: Command,
+  options: RunOptions,
+): { child: ChildProcess; pipes: Socket[] } {
+  const shared = options.dropStderr ? undefined : openOutputPipe();
+  const output = shared?.writer ?? 'pipe';
+  try {
+    const child = process.getBuiltinModule('node:child_process').spawn(program, args, {
+      cwd: options.cwd,
+      env: childEnvironment(options.env),
+      stdio: [
+        options.stdin === undefined ? 'ignore' : 'pipe',
+        output,
+        options.dropStderr ? 'ignore' : output,
+      ],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+      windowsVerbatimArguments: verbatim,
+    });
+    return { child, pipes: [shared?.reader, child.stdout, child.stderr].filter(Boolean) as Socket[] };
+  } finally {
+    if (shared) closeSync(shared.writer);
+  }
+}
+
+function drained(closed: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    // The immediate lets a busy process read what is waiting in the pipes first.
+    const timer = setTimeout(() => setImmediate(resolve), DRAIN_MS);
+    void closed.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
 }
 
 /** A command's result for the model. A failing command is still a result: running failing tests is part of the work. */

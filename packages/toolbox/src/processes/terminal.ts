@@ -10,6 +10,14 @@ const PAUSE_MS = 500;
 const LONGEST_WAIT_MS = 5000;
 const POLL_MS = 25;
 
+/**
+ * Output that is unread when a terminal closes is lost. So a shell holds it open after the command, and
+ * sends the status as the last of the output, in an escape code that means nothing else.
+ */
+const HOLD_OPEN = `trap : INT QUIT; "$@"; printf '\\033]7770;%s\\007' $?; exec /bin/sleep 60`;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the mark is an escape code.
+const STATUS_MARK = /\x1b\]7770;(\d+)\x07/;
+
 /** A process on a pseudo-terminal. */
 export interface Terminal {
   readonly command: string;
@@ -31,8 +39,11 @@ export async function openTerminal(command: string, signal: AbortSignal | undefi
   });
   signal?.throwIfAborted();
   const { program, args, verbatim } = shellCommand(command);
+  const [file, line] = verbatim
+    ? [program, args.join(' ')]
+    : ['/bin/sh', ['-c', HOLD_OPEN, 'sh', program, ...args]];
   // A dumb terminal asks programs for lines of text rather than for a drawn screen.
-  const pty = spawn(program, verbatim ? args.join(' ') : args, {
+  const pty = spawn(file, line, {
     name: 'dumb',
     cols: 200,
     rows: 50,
@@ -44,12 +55,19 @@ export async function openTerminal(command: string, signal: AbortSignal | undefi
   let output = new BoundedOutput();
   let lastActive = performance.now();
   let ending: string | undefined;
+  let recent = '';
   pty.onData((data) => {
+    recent = recent.slice(-16) + data;
+    const status = ending ? undefined : STATUS_MARK.exec(recent)?.[1];
+    if (status) {
+      ending = `exit code ${status}`;
+      pty.kill();
+    }
     output.add(Buffer.from(data));
     lastActive = performance.now();
   });
   pty.onExit(({ exitCode, signal: killedBy }) => {
-    ending = killedBy ? `ended by signal ${killedBy}` : `exit code ${exitCode}`;
+    ending ??= killedBy ? `ended by signal ${killedBy}` : `exit code ${exitCode}`;
   });
 
   return {
@@ -82,7 +100,7 @@ export async function openTerminal(command: string, signal: AbortSignal | undefi
 /** Drops escape codes, and keeps only the last state of a line that was drawn again, such as a progress bar. */
 function asPlainText(output: string): string {
   const { stripVTControlCharacters } = process.getBuiltinModule('node:util');
-  return stripVTControlCharacters(output)
+  return stripVTControlCharacters(output.replace(STATUS_MARK, ''))
     .split('\n')
     .map((line) => line.split('\r').findLast(Boolean) ?? '')
     .join('\n');

@@ -23,13 +23,14 @@ interface GlobInput {
  */
 export async function fileGlob({ pattern }: GlobInput, context?: CallContext): Promise<string> {
   const { default: picomatch } = await import('picomatch');
-  const slashed = pattern.replaceAll(sep, '/');
+  // Plain parentheses are part of a folder's name, as in `app/(auth)/`.
+  const slashed = pattern.replaceAll(sep, '/').replace(/(?<![!@*+?\\])\(([^()|]*)\)/g, '\\($1\\)');
   const anchored = slashed.includes('/') ? slashed : `**/${slashed}`;
-  const scanned = picomatch.scan(anchored, { unescape: true });
+  const scanned = picomatch.scan(anchored);
   const base = scanned.isGlob ? scanned.base : posix.dirname(anchored);
   const glob = scanned.isGlob ? scanned.glob : posix.basename(anchored);
   const matches = picomatch(glob, { dot: true });
-  const folder = await locate(base, 'read');
+  const folder = await locate(base.replace(/\\(.)/g, '$1'), 'read');
 
   const found: string[] = [];
   for await (const path of walkFiles(folder.real, context?.signal)) {

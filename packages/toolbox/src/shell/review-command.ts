@@ -1,9 +1,11 @@
 import { type CallReview, toolError } from '@toolspan/tools-generics';
-import { splitCommands, type Word } from './split-commands.ts';
+import { splitCommands, tooIntricate, type Word } from './split-commands.ts';
 
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 128_000;
-const MAX_INNER_SCRIPTS = 200;
+
+/** Scripts inside scripts are read again at each level. */
+const MAX_READ_CHARACTERS = 4 * MAX_COMMAND_BYTES;
 
 /** How far into a wrapper's arguments the command that it runs may start. */
 const MAX_WRAPPER_ARGUMENTS = 12;
@@ -19,13 +21,17 @@ const WRAPPER =
 /** Programs that run their arguments or their input as a script. */
 const INTERPRETER = /^(?:(?:ba|da|k|z)?sh|eval|trap|alias)$/;
 
+/** Built-ins that take the name of a variable. bash runs a substitution in its index, even from inside quotes. */
+const TAKES_VARIABLE =
+  /^(?:\[\[?|declare|export|getopts|let|local|mapfile|printf|read|readarray|readonly|test|typeset|unset|wait)$/;
+
 /** cmd.exe reads these otherwise than sh does. */
 const UNSURE_ON_WINDOWS = /['%^!;#\n]|\\["&|<> ]/;
 
 interface Reading {
   subjects: Set<string>;
   opaque: boolean;
-  scripts: Set<string>;
+  charactersRead: number;
 }
 
 /**
@@ -40,7 +46,7 @@ export function reviewCommand(command: string): CallReview {
     );
   }
   const opaque = process.platform === 'win32' && UNSURE_ON_WINDOWS.test(command);
-  const reading: Reading = { subjects: new Set(), opaque, scripts: new Set() };
+  const reading: Reading = { subjects: new Set(), opaque, charactersRead: 0 };
   readScript(command, reading);
   return {
     ask: 'by_default',
@@ -51,10 +57,8 @@ export function reviewCommand(command: string): CallReview {
 }
 
 function readScript(text: string, reading: Reading): void {
-  if (reading.scripts.has(text)) return;
-  if (reading.scripts.add(text).size > MAX_INNER_SCRIPTS) {
-    throw toolError('The command holds too many scripts to review. Write it more simply.', 'invalid_input');
-  }
+  reading.charactersRead += text.length + 1;
+  if (reading.charactersRead > MAX_READ_CHARACTERS) throw tooIntricate();
   const { commands, inputs, certain } = splitCommands(text);
   if (!certain) reading.opaque = true;
   for (const words of commands) {
@@ -82,15 +86,24 @@ function readCommand(words: Word[], inputs: string[], reading: Reading): void {
   }
   // A pattern in a program's name could stand for any program.
   if (KEYWORD.test(first.value) || /[*?[\s]|^$/.test(first.value)) reading.opaque = true;
-  if (!INTERPRETER.test(name)) return;
 
   const values = args.map(({ value }) => value);
+  for (const value of TAKES_VARIABLE.test(name) ? values : []) {
+    if (!/\w\[/.test(value)) continue;
+    reading.opaque = true;
+    readScript(value, reading);
+  }
+  if (!INTERPRETER.test(name)) return;
   const flag = values.findIndex((value) => /^-[a-z]*c[a-z]*$/.test(value));
   const isShell = name.endsWith('sh');
   // `sh build.sh` is as plain as `./build.sh`.
   if (isShell && values[0] && !/^[-+]/.test(values[0])) return;
   reading.opaque = true;
-  const scripts = !isShell ? [values.join(' ')] : flag >= 0 ? values.slice(flag + 1, flag + 3) : inputs;
+  const scripts = !isShell
+    ? [values.join(' ')]
+    : flag >= 0
+      ? values.slice(flag + 1, flag + 3)
+      : inputs.splice(0);
   for (const script of scripts) readScript(script, reading);
 }
 

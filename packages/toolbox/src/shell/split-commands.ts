@@ -1,6 +1,7 @@
 import { toolError } from '@toolspan/tools-generics';
 
 const MAX_DEPTH = 32;
+const MAX_HERE_DOCUMENTS = 1000;
 
 export interface Word {
   /** As it was typed. */
@@ -27,9 +28,18 @@ const REDIRECTION = /(?:\d*(?:<<<|<<-?|<[&>]?|>[>&|]?)|&>>?)(?!\()/y;
 
 /** Splits a line of sh into its commands. What it cannot read with certainty, it still searches for commands. */
 export function splitCommands(text: string): Script {
+  if (text.split('<<').length > MAX_HERE_DOCUMENTS) throw tooIntricate();
   const script: Script = { commands: [], inputs: [], certain: !/[^\P{C}\t\n]/u.test(text) };
   new Splitter(text, script, 0).readList();
   return script;
+}
+
+/** A command that was only half read could hide anything from a deny rule, so it is refused. */
+export function tooIntricate(): Error {
+  return toolError(
+    'The command is too intricate to review. Write it more simply, or put it in a file.',
+    'invalid_input',
+  );
 }
 
 class Splitter {
@@ -165,9 +175,7 @@ class Splitter {
   }
 
   #nest(read: () => unknown): void {
-    if (++this.#depth > MAX_DEPTH) {
-      throw toolError('The command is nested too deeply to review. Write it more simply.', 'invalid_input');
-    }
+    if (++this.#depth > MAX_DEPTH) throw tooIntricate();
     read();
     this.#depth--;
   }

@@ -23,8 +23,13 @@ interface RequestInput {
  * @example {"url": "https://example.com"}
  */
 export async function webRequest(input: RequestInput, context?: CallContext): Promise<string | Image[]> {
-  const response = await guardedRequest(toRequest(input), context);
+  const request = toRequest(input);
+  const response = await guardedRequest(request, context);
   const { statusCode, headers } = response.message;
+  if (request.method === 'HEAD') {
+    response.message.destroy();
+    return [`status ${statusCode}`, ...Object.entries(headers).map((header) => header.join(': '))].join('\n');
+  }
   const { bytes, cut } = await readBody(response);
   const type = headers['content-type'] ?? '';
   const failure = failureOf(response);
