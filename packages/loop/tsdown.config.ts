@@ -1,3 +1,8 @@
 import { library } from '../../tsdown.base.ts';
 
-export default library({ index: 'src/index.ts', store: 'src/store/index.ts', embeddings: 'src/store/embeddings/index.ts' });
+export default library({
+  index: 'src/index.ts',
+  internal: 'src/internal.ts',
+  store: 'src/store/index.ts',
+  embeddings: 'src/store/embeddings/index.ts',
+});

@@ -43,14 +43,28 @@ const rankers: [name: string, ranker: Ranker, target: string][] = [
   ['keywords (default)', keywordRanker, '≥ 90%, < 5 ms'],
 ];
 if (values.embeddings) {
-  rankers.push(['keywords and embeddings', localRanker({ folder: values.embeddings, onNotice: console.error }), '95%']);
+  rankers.push([
+    'keywords and embeddings',
+    localRanker({ folder: values.embeddings, onNotice: console.error }),
+    '95%',
+  ]);
 }
 
 const rows: string[][] = [];
 for (const [name, ranker, target] of rankers) rows.push([name, ...(await measure(ranker)), target]);
 printTable(
   `Tool search: ${questions.length} questions, ${tools.length} tools`,
-  ['ranker', 'first five', 'tuning half', 'held-out half', 'first', 'a query', '99th percentile', 'first query', 'target'],
+  [
+    'ranker',
+    'first five',
+    'tuning half',
+    'held-out half',
+    'first',
+    'a query',
+    '99th percentile',
+    'first query',
+    'target',
+  ],
   rows,
 );
 await reportTokens();
@@ -79,7 +93,8 @@ async function measure(ranker: Ranker): Promise<string[]> {
 
 async function reportTokens(): Promise<void> {
   const tokensOf = (some: readonly ToolDefinition[]): number =>
-    JSON.stringify(some.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))).length / 4;
+    JSON.stringify(some.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })))
+      .length / 4;
   const whole = tokensOf(tools);
   const rows = [['every tool', tools.length, whole.toFixed(0), '', '100%']];
   for (const contextWindow of [128_000, 8192]) {
@@ -96,7 +111,11 @@ async function reportTokens(): Promise<void> {
       percent(hits.length, offers.length),
     ]);
   }
-  printTable('The first request (medians)', ['offer', 'tools', 'tokens', 'saved', 'right tool offered'], rows);
+  printTable(
+    'The first request (medians)',
+    ['offer', 'tools', 'tokens', 'saved', 'right tool offered'],
+    rows,
+  );
 }
 
 function plainRanker(): Ranker {
@@ -104,7 +123,12 @@ function plainRanker(): Ranker {
   return (query) => {
     if (!index) {
       index = new MiniSearch({ fields: ['text'] });
-      index.addAll(catalogue.map((tool, id) => ({ id, text: `${tool.name} ${tool.description} ${JSON.stringify(tool.inputSchema.properties)}` })));
+      index.addAll(
+        catalogue.map((tool, id) => ({
+          id,
+          text: `${tool.name} ${tool.description} ${JSON.stringify(tool.inputSchema.properties)}`,
+        })),
+      );
     }
     return index.search(query).map(({ id }) => catalogue[id] as ToolDefinition);
   };

@@ -29,6 +29,10 @@ const RUN = {
   system: { short: 's', value: 'TEXT', help: 'the system prompt' },
   persona: { value: 'FILE', help: 'the system prompt, from a file' },
   reasoning: { short: 'r', value: 'EFFORT', choices: ['low', 'medium', 'high'], help: 'reasoning effort' },
+  selection: { value: 'HOW', choices: ['native', 'structured'], help: 'how the model picks tools' },
+  strategy: { value: 'HOW', choices: ['direct', 'ptrr'], help: 'how a task is worked through' },
+  ranker: { value: 'HOW', choices: ['keywords', 'embeddings'], help: 'how tool search ranks' },
+  'output-schema': { value: 'FILE', help: 'a JSON Schema, in a file or inline, that each answer must fit' },
   strict: { help: "have the provider enforce the tools' schemas" },
 } as const satisfies Record<string, Flag>;
 
@@ -67,6 +71,11 @@ const LIMITS = {
     value: 'SECONDS',
     kind: 'number',
     help: 'how long a call may go without progress; 0 for no limit',
+  },
+  'tool-budget': {
+    value: 'TOKENS',
+    kind: 'count',
+    help: 'the most tokens of tools in a request; 0 for no budget',
   },
   'context-window': {
     value: 'TOKENS',

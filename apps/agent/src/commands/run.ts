@@ -9,6 +9,7 @@ import { RunView } from '../terminal/run-view.ts';
 import { conversationOptions, systemPrompt } from '../wiring/agent-options.ts';
 import { openConversation } from '../wiring/open-conversation.ts';
 import { openModel } from '../wiring/open-model.ts';
+import { selectionOptions } from '../wiring/selection-options.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 export async function run(invocation: Invocation): Promise<number> {
@@ -26,8 +27,9 @@ export async function run(invocation: Invocation): Promise<number> {
   const conversation = openConversation(flags.resume);
   try {
     return await withWorkspace(invocation, {}, async (workspace) => {
-      // A mistake in --persona shows before any model is downloaded.
+      // A mistake in --persona or --output-schema shows before any model is downloaded.
       systemPrompt(workspace);
+      selectionOptions(workspace);
       if (isChat) return (await import('../chat/chat.ts')).chat(workspace, conversation, prompt);
       return runOnce(workspace, conversation, prompt);
     });

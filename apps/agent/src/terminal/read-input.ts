@@ -4,6 +4,7 @@ import { untilAborted } from '../interrupts.ts';
 import { note } from './output.ts';
 
 const PATIENCE_MS = 3000;
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** All of stdin, as text. Gives nothing, as soon as it is clear, if there is more than `maxBytes`. */
 export async function readStdin(maxBytes: number, signal: AbortSignal): Promise<string | undefined> {
@@ -25,7 +26,7 @@ export async function readStdin(maxBytes: number, signal: AbortSignal): Promise<
 }
 
 /** The text of a file that a flag names. */
-export function readNamedFile(flag: string, file: string, maxBytes: number): string {
+export function readNamedFile(flag: string, file: string, maxBytes: number = MAX_FILE_BYTES): string {
   const { readFileSync, statSync } = process.getBuiltinModule('node:fs');
   try {
     if (statSync(file).size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);

@@ -89,6 +89,18 @@ export class RunView {
       case 'problem':
         this.#options.onProblem(event.problem);
         break;
+      case 'ptrr_step':
+        note(`${indent}PTRR: ${event.step}`);
+        break;
+      case 'ptrr_pass':
+        this.#activity = `Thinking (${event.pass.replace('_', ' ')})`;
+        break;
+      case 'failsafe':
+        note(`${indent}  ${event.message}`);
+        break;
+      case 'reply_rejected':
+        note(`${indent}Asking again. The reply could not be used. ${oneLine(event.reason, 400)}`);
+        break;
       case 'compaction': {
         const what = event.kind === 'faded' ? 'Shortened old results' : 'Summarized the history';
         note(

@@ -2,15 +2,15 @@ import type { AgentOptions, Conversation } from '@toolspan/loop';
 import type { Model } from '@toolspan/provider';
 import { readNamedFile } from '../terminal/read-input.ts';
 import { saveResult } from './save-result.ts';
+import { selectionOptions } from './selection-options.ts';
 import type { Workspace } from './workspace.ts';
-
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** The options of an agent that works as the flags and settings say. */
 export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
   const { flags, registry, callOptions, paths, settings } = workspace;
   return {
     ...callOptions,
+    ...selectionOptions(workspace),
     model,
     tools: registry,
     system: systemPrompt(workspace),
@@ -30,7 +30,7 @@ export function conversationOptions(workspace: Workspace, model: Model, history:
 
 /** `--persona` and `-s`, or else a default; then the project's AGENTS.md. */
 export function systemPrompt({ flags, settings, instructions }: Workspace): string {
-  const maxBytes = settings.limits.maxFileBytes ?? MAX_FILE_BYTES;
+  const maxBytes = settings.limits.maxFileBytes;
   const persona =
     flags.persona === undefined ? undefined : readNamedFile('--persona', flags.persona, maxBytes).trim();
   const given = [persona, flags.system].filter((text) => text !== undefined);

@@ -2,6 +2,7 @@ import { ModelError } from '@toolspan/provider';
 import { type Message, textOf } from '@toolspan/tools-generics';
 import { headAndTail } from '../history/head-and-tail.ts';
 import { callsOf, userMessage } from '../history/mend-history.ts';
+import { isPinned } from '../history/pinned.ts';
 import { requestReply } from '../run/request-reply.ts';
 import type { Run } from '../run/run.ts';
 
@@ -29,8 +30,7 @@ export async function summarize(run: Run, keptTokens: number): Promise<readonly 
   if (!older.some((message) => message.role === 'assistant')) return messages;
 
   const summary = await summaryOf(run, older.map(transcribe).join('\n'));
-  const keptPrompt =
-    prompt && older.includes(prompt) && !('pinned' in prompt && prompt.pinned) ? [prompt] : [];
+  const keptPrompt = prompt && older.includes(prompt) && !isPinned(prompt) ? [prompt] : [];
   return [userMessage(HEADING + summary), ...keptPrompt, ...pinnedSteps(older), ...messages.slice(cut)];
 }
 

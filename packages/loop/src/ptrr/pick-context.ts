@@ -1,5 +1,6 @@
 import { formatUsableTools, type Message, type ToolDefinition, textOf } from '@toolspan/tools-generics';
 import { callsOf, mendHistory } from '../history/mend-history.ts';
+import { isPinned } from '../history/pinned.ts';
 import type { Run } from '../run/run.ts';
 import { startOf } from '../search/search-tool.ts';
 
@@ -94,10 +95,6 @@ export async function pickHistory(
     });
   }
   return mendHistory(picked);
-}
-
-function isPinned(message: Message): boolean {
-  return message.role === 'tool' && message.pinned === true;
 }
 
 function splitBefore(messages: readonly Message[], startsPart: (message: Message) => boolean): Message[][] {

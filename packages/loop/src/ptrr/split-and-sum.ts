@@ -2,6 +2,7 @@ import { ModelError } from '@toolspan/provider';
 import { type Message, textOf } from '@toolspan/tools-generics';
 import { headAndTail } from '../history/head-and-tail.ts';
 import { userMessage } from '../history/mend-history.ts';
+import { isPinned } from '../history/pinned.ts';
 import { requestStep } from '../run/request-checked.ts';
 import type { Run } from '../run/run.ts';
 import { findJson } from '../selection/find-json.ts';
@@ -24,7 +25,7 @@ export async function splitAndSum(
   const { window } = run.agent;
   const summed = [...messages];
   const longestFirst = messages
-    .filter((message) => message.role === 'user' || (message.role === 'tool' && !message.pinned))
+    .filter((message) => message.role !== 'assistant' && !isPinned(message))
     .map((message) => ({ message, text: textOf(message, '\n') }))
     .filter(({ text }) => text.length > MIN_CHARS)
     .sort((a, b) => b.text.length - a.text.length);

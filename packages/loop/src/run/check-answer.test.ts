@@ -65,10 +65,14 @@ describe('outputSchema', () => {
     expect([usedTools[0].output, output]).toEqual(['Three.', { total: 3 }]);
   });
 
-  it.each([{ outputSchema: [] }, { selection: 'auto' }, { strategy: 'PTRR' }, { toolBudget: -1 }])(
-    'is checked before any request, like the other options: %j',
-    (options) => {
-      expect(() => createAgent({ model: scriptedModel([]), ...options })).toThrow(Object.keys(options)[0]);
-    },
-  );
+  it.each([
+    { outputSchema: [] },
+    { outputSchema: { items: { type: 'text' } } },
+    { outputSchema: { $ref: '#/$defs/Gone' } },
+    { selection: 'auto' },
+    { strategy: 'PTRR' },
+    { toolBudget: -1 },
+  ])('is checked before any request, like the other options: %j', (options) => {
+    expect(() => createAgent({ model: scriptedModel([]), ...options })).toThrow(Object.keys(options)[0]);
+  });
 });

@@ -1,9 +1,11 @@
 import type { ModelReply } from '@toolspan/provider';
+import { inlineRefs } from '@toolspan/provider/internal';
 import { type Json, type JsonSchema, type Schema, textOf } from '@toolspan/tools-generics';
 import {
   type Checked,
   checkValue,
   isRecord,
+  mapSubschemas,
   messageOf,
   toJsonSchema,
 } from '@toolspan/tools-generics/internal';
@@ -18,15 +20,26 @@ export interface AnswerSchema {
 }
 
 /** Throws if the schema can't be used. */
-export function toAnswerSchema(schema: Schema, repair: boolean | undefined): AnswerSchema {
+export function toAnswerSchema(schema: Schema, repair?: boolean): AnswerSchema {
   try {
     const json = toJsonSchema(schema);
     if (!isRecord(json)) throw new Error('it is not an object');
+    checkTypes(inlineRefs(json));
     const standard = json === schema ? undefined : (schema as Exclude<Schema, JsonSchema>);
     return { json, check: (value) => checkValue(value, json, { standard, repair }) };
   } catch (cause) {
     throw new TypeError(`outputSchema cannot be used: ${messageOf(cause)}.`, { cause });
   }
+}
+
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+
+/** No answer could pass a mistyped type, and finding that out would cost three requests. */
+function checkTypes(schema: JsonSchema): JsonSchema {
+  const unknown = [schema.type ?? []].flat().find((type) => !TYPES.includes(type as string));
+  if (unknown !== undefined)
+    throw new Error(`the type ${JSON.stringify(unknown)} is none of ${TYPES.join(', ')}`);
+  return mapSubschemas(schema, checkTypes);
 }
 
 export function answerInstructions({ answerSchema }: Run, lead: string): string | undefined {

@@ -17,7 +17,11 @@ export function embeddingRanker(embed: Embed, embedTools: Embed = embed): Ranker
     if (missing.length) {
       const batch = embedTools(missing.map(sentenceOf));
       batch.catch(() => missing.map((tool) => vectors.delete(tool)));
-      for (const [place, tool] of missing.entries()) vectors.set(tool, batch.then((made) => made[place]));
+      for (const [place, tool] of missing.entries())
+        vectors.set(
+          tool,
+          batch.then((made) => made[place]),
+        );
     }
     return Promise.all(tools.map((tool) => vectors.get(tool)));
   }

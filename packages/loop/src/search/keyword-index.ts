@@ -63,7 +63,9 @@ export function rankTexts(query: string, texts: readonly string[]): number[] {
 }
 
 function indexOf(tools: readonly ToolDefinition[]): Index {
-  const documents = tools.map(toolText).map((text, id) => ({ id, ...text, all: Object.values(text).join(' ') }));
+  const documents = tools
+    .map(toolText)
+    .map((text, id) => ({ id, ...text, all: Object.values(text).join(' ') }));
   const texts = new MiniSearch({ fields: Object.keys(FIELD_WEIGHTS), tokenize: termsOf });
   texts.addAll(documents);
   return { texts, nameTerms: documents.map(({ name }) => [...new Set(termsOf(name))]) };
@@ -73,7 +75,11 @@ function search(index: MiniSearch, terms: Set<string>, options: SearchOptions) {
   // MiniSearch multiplies a score by the number of words that matched, which favours long descriptions.
   return index
     .search('', { ...options, tokenize: () => [...terms] })
-    .map(({ id, score, queryTerms: { length } }) => ({ id: id as number, bm25: score / length, matched: length }));
+    .map(({ id, score, queryTerms: { length } }) => ({
+      id: id as number,
+      bm25: score / length,
+      matched: length,
+    }));
 }
 
 function termsOf(text: string): string[] {

@@ -12,7 +12,8 @@ export type Ranker = (
 const NAMED_SCORE = 1e6;
 
 /** The default ranker: BM25 over names, descriptions and parameters. It loads on first use and downloads nothing. */
-export const keywordRanker: Ranker = async (query, tools) => bestFirst(query, tools, await keywordScores(query, tools));
+export const keywordRanker: Ranker = async (query, tools) =>
+  bestFirst(query, tools, await keywordScores(query, tools));
 
 export async function keywordScores(query: string, tools: readonly ToolDefinition[]): Promise<Float64Array> {
   // The comment keeps a workflow bundle in one file.
@@ -21,7 +22,11 @@ export async function keywordScores(query: string, tools: readonly ToolDefinitio
 }
 
 /** The tools that scored above 0. One that the query names exactly, as in `get_user`, comes first. */
-export function bestFirst(query: string, tools: readonly ToolDefinition[], scores: Float64Array): ToolDefinition[] {
+export function bestFirst(
+  query: string,
+  tools: readonly ToolDefinition[],
+  scores: Float64Array,
+): ToolDefinition[] {
   const words = query.split(/[^\w.-]+|\.(?!\w)/).filter((word) => /[_.]|[a-z][A-Z]/.test(word));
   const named = new Set([query.trim(), ...words]);
   return tools

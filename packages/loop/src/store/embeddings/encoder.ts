@@ -20,7 +20,9 @@ interface Runtime {
   env: { wasm: { numThreads: number } };
   Tensor: new (type: 'int64', data: BigInt64Array, shape: number[]) => object;
   InferenceSession: {
-    create(model: Uint8Array): Promise<{ run(inputs: object): Promise<{ last_hidden_state: { data: Float32Array } }> }>;
+    create(
+      model: Uint8Array,
+    ): Promise<{ run(inputs: object): Promise<{ last_hidden_state: { data: Float32Array } }> }>;
   };
 }
 interface Tokenizers {
@@ -43,14 +45,17 @@ export async function openEncoder(folder: string, onNotice?: (message: string) =
     session: await InferenceSession.create(model),
   });
   const { tokenizer, session } = await open().catch((error) => {
-    throw new Error(`The model in ${join(folder, MODEL_FOLDER)} cannot be loaded. Delete that folder to download it again. ${messageOf(error)}`);
+    throw new Error(
+      `The model in ${join(folder, MODEL_FOLDER)} cannot be loaded. Delete that folder to download it again. ${messageOf(error)}`,
+    );
   });
 
   async function encode(text: string): Promise<Float32Array> {
     const { ids } = tokenizer.encode(text.slice(0, MAX_TOKENS * 16));
     // The last token marks the end, and stays.
     if (ids.length > MAX_TOKENS) ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
-    const row = (values: number[]) => new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
+    const row = (values: number[]) =>
+      new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
     const { last_hidden_state: states } = await session.run({
       input_ids: row(ids),
       attention_mask: row(ids.map(() => 1)),
@@ -91,7 +96,9 @@ async function readOrDownload(file: string, path: string): Promise<Buffer> {
   if (existsSync(path)) return readFile(path);
   const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
   try {
-    const response = await fetch(`${hub}/${REPOSITORY}/resolve/main/${file}`, { signal: AbortSignal.timeout(DOWNLOAD_MS) });
+    const response = await fetch(`${hub}/${REPOSITORY}/resolve/main/${file}`, {
+      signal: AbortSignal.timeout(DOWNLOAD_MS),
+    });
     if (!response.ok) throw new Error(`the hub answered ${response.status}`);
     const bytes = Buffer.from(await response.arrayBuffer());
     // The file appears whole or not at all.
@@ -101,6 +108,8 @@ async function readOrDownload(file: string, path: string): Promise<Buffer> {
     await rename(part, path);
     return bytes;
   } catch (error) {
-    throw new Error(`Cannot download ${file} of ${REPOSITORY}: ${messageOf(error)}. Try again, or put it at ${path}.`);
+    throw new Error(
+      `Cannot download ${file} of ${REPOSITORY}: ${messageOf(error)}. Try again, or put it at ${path}.`,
+    );
   }
 }

@@ -28,7 +28,8 @@ export function localRanker({ folder, onNotice }: LocalRankerOptions): Ranker {
   }
   const embedTools: Embed = async (texts) => {
     const embed = await open();
-    if (texts.length >= MANY_TOOLS) onNotice?.(`Indexing ${texts.length} tools for search. This is done once.`);
+    if (texts.length >= MANY_TOOLS)
+      onNotice?.(`Indexing ${texts.length} tools for search. This is done once.`);
     return embed(texts);
   };
   const cache = join(folder, MODEL_FOLDER, 'vectors-v1');

@@ -6,7 +6,8 @@ import { DIMENSIONS } from './encoder.ts';
 
 /** Keeps each text's vector in a file named by the text's hash. One that is missing or cut short is made again. */
 export function cachedIn(folder: string, embed: Embed): Embed {
-  const fileOf = (text: string): string => join(folder, createHash('sha256').update(text).digest('hex').slice(0, 32));
+  const fileOf = (text: string): string =>
+    join(folder, createHash('sha256').update(text).digest('hex').slice(0, 32));
   return async (texts) => {
     const vectors = new Map(texts.map((text) => [text, read(fileOf(text))]));
     const missing = [...vectors.keys()].filter((text) => !vectors.get(text));
