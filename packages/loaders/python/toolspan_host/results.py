@@ -120,7 +120,9 @@ def _simplify(value: Any) -> object:
 def _simplify_container(value: Any) -> object:
     kind = type(value)
     if hasattr(kind, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True)
+        # Pydantic would write some NaNs as null. Left as Python data, they are refused like any other.
+        plain = value.model_dump(by_alias=True)
+        return plain if _holds_non_finite(plain) else value.model_dump(mode="json", by_alias=True)
     if hasattr(kind, "__fields__") and hasattr(kind, "dict"):
         return value.dict(by_alias=True)
     if hasattr(kind, "__dataclass_fields__"):
@@ -135,6 +137,16 @@ def _simplify_container(value: Any) -> object:
         return list(value)
     if isinstance(value, (Sequence, Iterator, MappingView)):
         return list(value)  # type: ignore[arg-type]
+    if hasattr(kind, "__get_pydantic_core_schema__") and "pydantic" in sys.modules:
+        return sys.modules["pydantic"].TypeAdapter(kind).dump_python(value, mode="json")
     if hasattr(kind, "tolist"):
         return value.tolist()
-    raise _Unfit(f"a {kind.__name__}, which JSON cannot carry. Return a dict, a list, a string or a number")
+    raise _Unfit(
+        f"of type {kind.__name__}, which JSON cannot carry. Return a dict, a list, a string or a number"
+    )
+
+
+def _holds_non_finite(value: object) -> bool:
+    if isinstance(value, (dict, list, tuple, set, frozenset)):
+        return any(map(_holds_non_finite, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float) and not math.isfinite(value)

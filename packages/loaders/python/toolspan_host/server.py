@@ -80,8 +80,14 @@ class Server:
         interrupt = call.interrupt
         if interrupt:
             interrupt()
-        elif call is self._on_main and sys.platform != "win32":
+        elif call is self._on_main:
+            threading.Thread(target=self._interrupt_main, args=(call,), daemon=True).start()
+
+    def _interrupt_main(self, call: Call) -> None:
+        """A signal may come at a moment when it cannot be acted on, so it is sent until one is."""
+        while sys.platform != "win32" and call is self._on_main:
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+            time.sleep(0.05)
 
     def _on_interrupt(self, number: int, frame: FrameType | None) -> None:
         """Stops a cancelled tool as Ctrl-C would, but never halfway through a message."""

@@ -20,7 +20,7 @@ from .results import to_json
 from .schema.signature import takes_progress
 
 PACKAGE = "tools"
-_HOST_PACKAGE_FOLDER = os.path.dirname(__file__)
+_SUPPLIED = os.path.join(os.path.dirname(os.path.dirname(__file__)), "supplied")
 
 
 class ToolFolder:
@@ -112,9 +112,9 @@ class _SuppliedCore:
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name == "core":
-            return PathFinder.find_spec(name, [_HOST_PACKAGE_FOLDER])
+            return PathFinder.find_spec(name, [_SUPPLIED])
         if name.rpartition(".")[0] == "core":
-            return PathFinder.find_spec(name, [os.path.join(_HOST_PACKAGE_FOLDER, "core")])
+            return PathFinder.find_spec(name, [os.path.join(_SUPPLIED, "core")])
         return None
 
 

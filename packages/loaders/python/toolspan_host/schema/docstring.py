@@ -75,7 +75,7 @@ def _read_google(lines: list[str], at: int, docstring: Docstring) -> int | None:
     end = _end_of_block(lines, at)
     if end == at + 1 and not inline:
         # The entries stand level with their title, as they do when it is the docstring's first line.
-        while end < len(lines) and lines[end] and lines[end].strip(" :").lower() not in _RETURNS:
+        while end < len(lines) and lines[end] and lines[end].partition(":")[0].lower() not in _RETURNS:
             end += 1
     if title.lower() in _RETURNS:
         docstring.returns = _joined([inline, *lines[at + 1 : end]])

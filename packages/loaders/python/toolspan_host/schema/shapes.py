@@ -44,6 +44,8 @@ class Shapes:
 
     def of(self, annotation: Any, namespace: Namespace) -> Shape:
         hint = resolve(annotation, namespace)
+        if hint is Any:
+            return ANYTHING
         if hint in self._open:
             return self._reference(hint)
         self._open.append(hint)
@@ -117,7 +119,7 @@ class Shapes:
     def _record(self, cls: Any) -> Shape:
         """A dataclass, a TypedDict or a NamedTuple."""
         # These kinds of class make up a docstring from their signature when they have none.
-        source = vars(cls).get("__doc__") or ""
+        source = cls.__doc__ or ""
         docstring = parse_docstring("" if source.startswith(f"{cls.__name__}(") else inspect.cleandoc(source))
         hints: dict[str, tuple[Any, Namespace]] = dict.fromkeys(getattr(cls, "_fields", ()), (Any, {}))
         for base in reversed(cls.__mro__):

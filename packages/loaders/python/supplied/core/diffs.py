@@ -7,7 +7,7 @@ import os
 import re
 from typing import Any
 
-from toolspan_host.core.paths import get_display_path
+from .paths import get_display_path
 
 MAX_DIFF_CHARS = 12_000
 

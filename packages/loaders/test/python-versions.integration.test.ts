@@ -1,0 +1,43 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { describe, expect, it } from 'vitest';
+import { pytool } from './python-project.ts';
+
+const cwd = new URL('../python', import.meta.url);
+
+function interpreter(name: string): string {
+  const folder = process.env.TOOLSPAN_TEST_PYTHONS;
+  if (!folder) throw new Error('TOOLSPAN_TEST_PYTHONS is not set. See .ci/install/python-versions.sh.');
+  return join(folder, name, 'bin/python');
+}
+
+describe.each(['python-oldest', 'python-oldest-pydantic', 'python-newest', 'python-newest-pydantic'])(
+  'on %s',
+  (name) => {
+    const hasPydantic = name.endsWith('pydantic');
+
+    it("the host's own tests pass", async () => {
+      for (const suite of hasPydantic ? [[], ['tests.with_pydantic']] : [[]]) {
+        const { stderr } = await promisify(execFile)(interpreter(name), ['-m', 'unittest', ...suite], {
+          cwd,
+        });
+        expect(stderr).toMatch(/Ran [1-9]\d* tests in .*\n\nOK\n$/);
+      }
+    });
+
+    it('a pytool runs quietly, and starts again after a crash', async () => {
+      const code = `
+        import ctypes, importlib.util, sys
+        async def facts(): return [sys.version_info[1], bool(importlib.util.find_spec("pydantic"))]
+        def crash(): ctypes.string_at(0)`;
+      const { output, call, logs } = await pytool(code, {}, { python: interpreter(name) });
+      const [minor, found] = (await output('facts')) as [number, boolean];
+      expect([found, logs]).toEqual([hasPydantic, []]);
+      if (name.includes('oldest')) expect(minor).toBe(9);
+      else expect(minor).toBeGreaterThanOrEqual(14);
+      expect((await call('crash')).error?.code).toBe('unavailable');
+      expect(await output('facts')).toEqual([minor, found]);
+    });
+  },
+);
