@@ -24,6 +24,8 @@ export interface ProjectOptions extends TrustOptions {
   input?: ReadMcpConfigOptions['input'] | undefined;
   /** Sends the user to an MCP server's login page. */
   onAuthorize?: ConnectMcpOptions['onAuthorize'] | undefined;
-  /** Gets what the sources print. */
+  /** Gets the loaders' notices, and what tools print outside a call. */
   onLog?: ((text: string, source: string) => void) | undefined;
+  /** Gets the log messages and stderr of MCP servers, which are often many. */
+  onServerLog?: ((text: string, source: string) => void) | undefined;
 }

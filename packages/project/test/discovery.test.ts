@@ -29,6 +29,16 @@ test('named sources add to what is found, in a fixed order', async () => {
   expect(instructions).toBe('Be brief.');
 });
 
+test("a server's chatter is kept apart from the loaders' notices", async () => {
+  const [onLog, onServerLog] = [vi.fn(), vi.fn()];
+  await scratchProject({ ...everything, 'tools/all_tools.py': '' }).open({ trust: true, onLog, onServerLog });
+  await vi.waitFor(
+    () => expect(onServerLog).toHaveBeenCalledWith(expect.stringContaining('ready'), 'docs'),
+    30_000,
+  );
+  expect(onLog.mock.calls).toEqual([[expect.stringContaining('all_tools.py'), 'tools']]);
+});
+
 test('only drops all that is not named', async () => {
   const project = await scratchProject(everything).open({ only: true, pytools: ['words.py'] });
   expect(project.names()).toEqual(['word']);

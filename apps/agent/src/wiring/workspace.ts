@@ -77,7 +77,8 @@ async function openWorkspace(
     mcpDeny: flags['mcp-deny'],
     only: flags.only,
     trust: flags.trust,
-    onLog: (text, source) => flags.debug && note(`${source}: ${text.trimEnd()}`),
+    onLog: (text, source) => note(`${source}: ${text.trimEnd()}`),
+    onServerLog: (text, source) => flags.debug && note(`${source}: ${text.trimEnd()}`),
     ...(interactive && canAsk() && projectQuestions(signal)),
   });
   const project = await untilAborted(opening, signal);

@@ -73,11 +73,18 @@ export async function findServers(layout: Layout, { only, input }: ProjectOption
 export async function startServers(
   servers: readonly McpServerConfig[],
   { cwd, state }: Layout,
-  { mcpDeny, startTimeoutMs, onAuthorize, onLog }: ProjectOptions,
+  { mcpDeny, startTimeoutMs, onAuthorize, onServerLog }: ProjectOptions,
 ): Promise<ToolSource[]> {
   if (!servers.length) return [];
   const { connectMcp } = await import('@toolspan/mcp');
-  const options = { cwd, deny: mcpDeny, startTimeoutMs, authDir: state.auth, onAuthorize, onLog };
+  const options = {
+    cwd,
+    deny: mcpDeny,
+    startTimeoutMs,
+    authDir: state.auth,
+    onAuthorize,
+    onLog: onServerLog,
+  };
   return Promise.all(distinct(servers).map((server) => connectMcp(server, options)));
 }
 
