@@ -76,3 +76,10 @@ export function isRunning(pid: unknown): boolean {
     return false;
   }
 }
+
+/** A program that .ci/install/mcp.sh provides. */
+export function provided(variable: string): string {
+  const path = process.env[variable];
+  if (!path) throw new Error(`${variable} is not set. Run the integration tests through .ci/run.`);
+  return path;
+}

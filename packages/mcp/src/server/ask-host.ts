@@ -1,0 +1,39 @@
+import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
+import type { ApprovalAnswer, ApprovalRequest, Json, Question } from '@toolspan/tools-generics';
+import type { Caller } from './caller.ts';
+
+type Form = ElicitRequestFormParams['requestedSchema'];
+
+const ONE_LINE: Form = {
+  type: 'object',
+  properties: { answer: { type: 'string', title: 'Answer' } },
+  required: ['answer'],
+};
+const SHOWN_CHARS = 4000;
+
+/** Puts a tool's question to the host's user. */
+export async function askQuestion(
+  caller: Caller,
+  question: Question,
+  signal: AbortSignal,
+): Promise<Json | undefined> {
+  const requestedSchema = (question.schema as Form | undefined) ?? ONE_LINE;
+  const reply = await caller.elicit?.({ message: question.message, requestedSchema }, signal);
+  if (reply?.action !== 'accept') return undefined;
+  return question.schema ? (reply.content ?? {}) : reply.content?.answer;
+}
+
+/** Asks the host's user to approve a call. The form has no fields: accepting it is the yes. */
+export async function askApproval(
+  caller: Caller,
+  request: ApprovalRequest,
+): Promise<ApprovalAnswer | undefined> {
+  const { tool, input, review, signal } = request;
+  const details = review.preview?.text ?? JSON.stringify(input, null, 2);
+  const hidden = details.length - SHOWN_CHARS;
+  const shown = hidden > 0 ? `${details.slice(0, SHOWN_CHARS)}\n… and ${hidden} more characters` : details;
+  const message = `Allow ${tool.name}${review.reason ? ` (${review.reason})` : ''}?\n${shown}`;
+  const form = { message, requestedSchema: { type: 'object' as const, properties: {} } };
+  const reply = await caller.elicit?.(form, signal).catch(() => undefined);
+  return reply && { answer: reply.action === 'accept' ? 'once' : 'no' };
+}

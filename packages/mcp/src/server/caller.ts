@@ -1,0 +1,78 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type ElicitRequestFormParams,
+  type ElicitResult,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { Progress } from '@toolspan/tools-generics';
+import { ANY_RESULT } from '../wire/any-result.ts';
+import { NO_TIMEOUT } from '../wire/timing.ts';
+
+/** The host that made one request, whichever SDK and revision it came through. */
+export interface Caller {
+  readonly signal: AbortSignal;
+  progress(update: Progress): void;
+  log(text: string): void;
+  /** Absent if the host can't ask its user. */
+  elicit?: ((form: ElicitRequestFormParams, signal?: AbortSignal) => Promise<ElicitResult>) | undefined;
+}
+
+/** What a handler of the 1.x SDK gets beside its request. */
+interface Extra {
+  signal: AbortSignal;
+  _meta?: { progressToken?: string | number };
+  sendNotification(notification: object): Promise<void>;
+  sendRequest(request: object, schema: object, options: object): Promise<unknown>;
+}
+
+export type HandlerContext = ServerContext | Extra;
+
+/** MCP wants each report to be ahead of the last, even one that brings only a message. */
+const LEAST_PROGRESS = 0.001;
+
+export function callerOf(
+  context: HandlerContext,
+  sessionCapabilities: ClientCapabilities | undefined,
+): Caller {
+  const { signal, _meta, sendNotification, sendRequest } = 'mcpReq' in context ? extraOf(context) : context;
+  const progressToken = _meta?.progressToken;
+  const envelope: Record<string, unknown> | undefined =
+    'mcpReq' in context ? context.mcpReq.envelope : undefined;
+  const { elicitation } =
+    (envelope?.[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities) ?? sessionCapabilities ?? {};
+  // A host that has gone away must not fail the call by missing a notification.
+  const ignore = (): void => {};
+  let reported = -LEAST_PROGRESS;
+  return {
+    signal,
+    progress({ progress = 0, total, message }) {
+      if (progressToken === undefined) return;
+      reported = progress > reported ? progress : reported + LEAST_PROGRESS;
+      const params = { progressToken, progress: reported, total, message };
+      sendNotification({ method: 'notifications/progress', params }).catch(ignore);
+    },
+    log(data) {
+      if ('mcpReq' in context) context.mcpReq.log('info', data).catch(ignore);
+      else
+        sendNotification({ method: 'notifications/message', params: { level: 'info', data } }).catch(ignore);
+    },
+    elicit:
+      elicitation && (elicitation.form || !elicitation.url)
+        ? (params, until = signal) =>
+            sendRequest({ method: 'elicitation/create', params }, ANY_RESULT, {
+              signal: until,
+              timeout: NO_TIMEOUT,
+            }) as Promise<ElicitResult>
+        : undefined,
+  };
+}
+
+function extraOf({ mcpReq }: ServerContext): Extra {
+  return {
+    signal: mcpReq.signal,
+    _meta: mcpReq._meta,
+    sendNotification: mcpReq.notify,
+    sendRequest: mcpReq.send,
+  } as Extra;
+}

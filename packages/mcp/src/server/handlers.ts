@@ -1,0 +1,102 @@
+import {
+  type CallToolResult,
+  type ClientCapabilities,
+  type ContentBlock,
+  type GetPromptResult,
+  type InputRequiredResult,
+  type ListPromptsResult,
+  type ListToolsResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from '@modelcontextprotocol/server';
+import type { ToolRegistry } from '@toolspan/tools-generics';
+import { IDENTITY } from '../wire/identity.ts';
+import { type Caller, callerOf, type HandlerContext } from './caller.ts';
+import { refreshed } from './follow-registry.ts';
+import { listingOf } from './list-tool.ts';
+import { callInRounds } from './parked-call.ts';
+import { callServer } from './serve-call.ts';
+import { promptsOf, type ServeOptions } from './serve-options.ts';
+
+export interface Named<Value> {
+  name: string;
+  arguments?: Record<string, Value> | undefined;
+}
+
+/** The answers to one host's requests. */
+export interface Handlers {
+  listTools(): Promise<ListToolsResult>;
+  callTool(params: Named<unknown>, context: HandlerContext): Promise<CallToolResult | InputRequiredResult>;
+  listPrompts(): Promise<ListPromptsResult>;
+  getPrompt(params: Named<string>): Promise<GetPromptResult>;
+}
+
+/** What the low-level servers of the 1.x and 2.x SDK have in common. */
+export interface SdkServer {
+  getClientCapabilities(): ClientCapabilities | undefined;
+  sendToolListChanged(): Promise<void>;
+  sendPromptListChanged(): Promise<void>;
+}
+
+export function handlersFor(server: SdkServer, registry: ToolRegistry, options: ServeOptions): Handlers {
+  const serveCall = callServer(registry, options);
+  return {
+    async listTools() {
+      await refreshed(registry);
+      return { tools: registry.list().map((tool) => listingOf(tool).tool) };
+    },
+    async callTool({ name, arguments: args = {} }, context) {
+      const caller = callerOf(context, server.getClientCapabilities());
+      const run = (host: Caller): Promise<CallToolResult> => serveCall(name, args, host);
+      const asksInRounds = caller.elicit && 'mcpReq' in context && context.mcpReq.envelope;
+      return asksInRounds ? callInRounds(context, caller, run) : run(caller);
+    },
+    async listPrompts() {
+      await refreshed(registry);
+      const listed = promptsOf(options).map(({ name, description, arguments: args = [] }) => ({
+        name,
+        description,
+        arguments: [...args],
+      }));
+      return { prompts: listed };
+    },
+    async getPrompt({ name, arguments: args = {} }) {
+      await refreshed(registry);
+      const prompt = promptsOf(options).find((candidate) => candidate.name === name);
+      if (!prompt) throw invalid(`There is no prompt named ${JSON.stringify(name)}.`);
+      const missing = prompt.arguments?.find(
+        (argument) => argument.required && args[argument.name] === undefined,
+      );
+      if (missing) throw invalid(`The prompt "${name}" needs the argument "${missing.name}".`);
+      const made = await prompt.get(args);
+      const blocks = (typeof made === 'string' ? [{ type: 'text', text: made }] : made) as ContentBlock[];
+      return {
+        description: prompt.description,
+        messages: blocks.map((content) => ({ role: 'user', content })),
+      };
+    },
+  };
+}
+
+/** Makes the server for one connection. */
+export function serverFor(registry: ToolRegistry, options: ServeOptions): Server {
+  const { name = IDENTITY.name, version = IDENTITY.version, instructions } = options;
+  const capabilities = { tools: { listChanged: true }, prompts: { listChanged: true }, logging: {} };
+  const server = new Server({ name, version }, { capabilities, instructions });
+  const handlers = handlersFor(server, registry, options);
+  server.setRequestHandler('tools/list', handlers.listTools);
+  server.setRequestHandler('tools/call', ({ params }, context) => handlers.callTool(params, context));
+  server.setRequestHandler('prompts/list', handlers.listPrompts);
+  server.setRequestHandler('prompts/get', ({ params }) => handlers.getPrompt(params));
+  return server;
+}
+
+/** Tells a host that a list has changed. One that is not connected will list anew anyway. */
+export function announce(server: SdkServer, list: 'tools' | 'prompts'): void {
+  (list === 'tools' ? server.sendToolListChanged() : server.sendPromptListChanged()).catch(() => {});
+}
+
+function invalid(message: string): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}

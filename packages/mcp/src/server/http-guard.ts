@@ -1,0 +1,65 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
+
+export interface Access {
+  host: string;
+  token: string | undefined;
+  allowedHosts: readonly string[];
+}
+
+export interface Refusal {
+  status: number;
+  message: string;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** Makes the check that keeps web pages and strangers out. Throws if the address needs a token and has none. */
+export function guardFor({
+  host,
+  token,
+  allowedHosts,
+}: Access): (headers: IncomingHttpHeaders) => Refusal | undefined {
+  const exposed = !isLoopback(host);
+  if (exposed && !token) {
+    throw new Error(`Serving on ${host} lets other machines call the tools, so it needs a bearer token.`);
+  }
+  const names = allowedHosts
+    .map((name) => hostnameOf(name.includes('://') ? name : `http://${name}`))
+    .filter(Boolean);
+  const isAllowed = (name: string): boolean => isLoopback(name) || names.includes(name);
+  // DNS rebinding needs a name, so on an open address any IP address will do.
+  const isOwn = (name: string): boolean =>
+    exposed &&
+    (isIP(name.replace(/^\[|\]$/g, '')) > 0 || [host, hostname()].some((own) => own.toLowerCase() === name));
+  const expected = token ? digestOf(token) : undefined;
+
+  return (headers) => {
+    const addressed = hostnameOf(`http://${headers.host ?? ''}`);
+    if (!isAllowed(addressed) && !isOwn(addressed)) {
+      return { status: 403, message: "The Host header is not among the server's allowed hosts." };
+    }
+    if (headers.origin !== undefined && !isAllowed(hostnameOf(headers.origin))) {
+      return { status: 403, message: "The Origin header is not among the server's allowed hosts." };
+    }
+    if (!expected) return undefined;
+    const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+    if (timingSafeEqual(digestOf(given), expected)) return undefined;
+    return {
+      status: 401,
+      message: 'Send the header "Authorization: Bearer TOKEN", with the token of this server.',
+    };
+  };
+}
+
+function hostnameOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).hostname : '';
+}
+
+function digestOf(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}

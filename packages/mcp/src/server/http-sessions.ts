@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { type Server, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
+import { isRecord } from '@toolspan/tools-generics/internal';
+import { errorResponse } from './web-exchange.ts';
+
+interface Session {
+  server: Server;
+  transport: WebStandardStreamableHTTPServerTransport;
+  openRequests: number;
+}
+
+/** Few clients say goodbye. Past this many idle sessions the oldest ends, and its client starts another. */
+const MAX_IDLE_SESSIONS = 256;
+
+/** The sessions of hosts that speak a revision before 2026-07-28, which need one to be asked or told anything. */
+export class HttpSessions {
+  readonly #makeServer: () => Server;
+  readonly #all = new Map<string, Session>();
+  readonly #idle = new Set<Session>();
+
+  constructor(makeServer: () => Server) {
+    this.#makeServer = makeServer;
+  }
+
+  get servers(): Server[] {
+    return Array.from(this.#all.values(), ({ server }) => server);
+  }
+
+  /** Answers a request of a session, or one that starts a session. `finished` resolves when its response has ended. */
+  async answer(request: Request, parsedBody: unknown, finished: Promise<void>): Promise<Response> {
+    const id = request.headers.get('mcp-session-id');
+    const session = id ? this.#all.get(id) : await this.#start();
+    if (!session) return errorResponse(404, 'This session has ended. Start a new one.');
+    session.openRequests++;
+    this.#idle.delete(session);
+    void finished.then(() => this.#release(session));
+
+    const response = await session.transport.handleRequest(request, { parsedBody });
+    // A cancelled request is never answered, so the SDK would hold its stream open for ever.
+    if (
+      isRecord(parsedBody) &&
+      parsedBody.method === 'notifications/cancelled' &&
+      isRecord(parsedBody.params)
+    ) {
+      session.transport.closeSSEStream(parsedBody.params.requestId as string | number);
+    }
+    return response;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.servers.map((server) => server.close()));
+  }
+
+  async #start(): Promise<Session> {
+    const id = randomUUID();
+    const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
+    const session = { server: this.#makeServer(), transport, openRequests: 0 };
+    session.server.onclose = () => {
+      this.#all.delete(id);
+      this.#idle.delete(session);
+    };
+    this.#all.set(id, session);
+    await session.server.connect(transport);
+    return session;
+  }
+
+  #release(session: Session): void {
+    if (--session.openRequests > 0 || !session.server.transport) return;
+    this.#idle.add(session);
+    const [oldest] = this.#idle;
+    if (this.#idle.size > MAX_IDLE_SESSIONS) void oldest?.server.close();
+  }
+}

@@ -1,0 +1,43 @@
+import { type ApprovalPolicy, type CallOptions, createApprover, type Json } from '@toolspan/tools-generics';
+import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
+
+export interface ServedPrompt {
+  name: string;
+  description: string;
+  arguments?: readonly { name: string; description?: string; required?: boolean }[] | undefined;
+  /** Gives the prompt's text, or a list of MCP content blocks. */
+  get(args: Record<string, string>): string | Json[] | Promise<string | Json[]>;
+}
+
+export interface ServeOptions extends Pick<CallOptions, 'agent' | 'limits' | 'repair' | 'onEvent'> {
+  /** How the server introduces itself. By default, as toolspan. */
+  name?: string | undefined;
+  version?: string | undefined;
+  /** Tells the host's model how to use the tools. */
+  instructions?: string | undefined;
+  /** The host asks its user, so calls are allowed. An `ask` rule asks again by elicitation; `deny` always holds. */
+  rules?: Pick<ApprovalPolicy, 'deny' | 'ask' | 'allow' | 'yes'> | undefined;
+  /** A function is called anew after each refresh of the registry, so its list may change. */
+  prompts?: readonly ServedPrompt[] | (() => readonly ServedPrompt[]) | undefined;
+}
+
+export interface Serving {
+  /** Resolves when the server has stopped. */
+  readonly closed: Promise<void>;
+  /** Cancels the calls under way, and stops. The registry stays open. */
+  close(): Promise<void>;
+}
+
+export function promptsOf({ prompts = [] }: ServeOptions): readonly ServedPrompt[] {
+  return typeof prompts === 'function' ? prompts() : prompts;
+}
+
+/** Leaves room around the largest input, so that the pipeline is what refuses one just past its limit. */
+export function maxRequestBytes({ limits }: ServeOptions): number {
+  return 2 * (limits?.maxInputBytes ?? DEFAULT_CALL_LIMITS.maxInputBytes) + 64 * 1024;
+}
+
+/** Throws if a rule can't be read, so that it fails at the start and not at a host's first request. */
+export function checkRules({ rules }: ServeOptions): void {
+  createApprover(rules);
+}

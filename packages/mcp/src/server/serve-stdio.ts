@@ -1,0 +1,37 @@
+import type { Readable, Writable } from 'node:stream';
+import type { Server } from '@modelcontextprotocol/server';
+import { serveStdio as serveEitherRevision } from '@modelcontextprotocol/server/stdio';
+import type { ToolRegistry } from '@toolspan/tools-generics';
+import { followRegistry } from './follow-registry.ts';
+import { announce, serverFor } from './handlers.ts';
+import { reserveStdout } from './reserve-stdout.ts';
+import { checkRules, maxRequestBytes, type ServeOptions, type Serving } from './serve-options.ts';
+import { stdioTransport } from './stdio-transport.ts';
+
+export interface ServeStdioOptions extends ServeOptions {
+  /** Streams to use in place of stdin and stdout. */
+  input?: Readable | undefined;
+  output?: Writable | undefined;
+}
+
+/** Serves a registry to the host that started this process, until that host closes stdin. */
+export function serveStdio(registry: ToolRegistry, options: ServeStdioOptions = {}): Serving {
+  checkRules(options);
+  const { input = process.stdin, output = reserveStdout() } = options;
+  let server: Server | undefined;
+  const stopFollowing = followRegistry(registry, options, (list) => server && announce(server, list));
+  let onClosed = (): void => {};
+  const closed = new Promise<void>((resolve) => {
+    onClosed = resolve;
+  }).then(stopFollowing);
+
+  const transport = stdioTransport(input, output, maxRequestBytes(options), () => onClosed());
+  const connection = serveEitherRevision(
+    () => {
+      server = serverFor(registry, options);
+      return server;
+    },
+    { transport },
+  );
+  return { closed, close: () => connection.close().then(() => closed) };
+}

@@ -1,0 +1,58 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+
+const SERVER_ERROR = -32000;
+
+export function errorResponse(status: number, message: string, code: number = SERVER_ERROR): Response {
+  const headers = status === 401 ? { 'www-authenticate': 'Bearer' } : undefined;
+  return Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status, headers });
+}
+
+/** Reads a request's body. Resolves to `undefined` as soon as it is past the limit, and drops the rest. */
+export function readBody(incoming: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+  return new Promise((resolve, reject) => {
+    let chunks: Buffer[] = [];
+    let size = 0;
+    if (Number(incoming.headers['content-length']) > maxBytes) resolve(undefined);
+    incoming.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= maxBytes) return void chunks.push(chunk);
+      chunks = [];
+      resolve(undefined);
+    });
+    incoming.on('end', () => resolve(Buffer.concat(chunks.splice(0)).toString())).on('error', reject);
+  });
+}
+
+/** The request as the SDK takes it, without its body. It aborts if the client leaves before the answer. */
+export function webRequest(incoming: IncomingMessage, outgoing: ServerResponse): Request {
+  const left = new AbortController();
+  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [
+    name,
+    String(value),
+  ]);
+  const request = new Request(`http://${incoming.headers.host}${incoming.url}`, {
+    method: incoming.method,
+    headers,
+    signal: left.signal,
+  });
+  // The listener names the request, since its signal stops following ours once the request is collected.
+  outgoing.once('close', () => outgoing.writableFinished || request.signal.aborted || left.abort());
+  return request;
+}
+
+export async function sendResponse(response: Response, outgoing: ServerResponse): Promise<void> {
+  outgoing.writeHead(response.status, Object.fromEntries(response.headers));
+  const reader = response.body?.getReader();
+  if (!reader) return void outgoing.end();
+  const stopReading = (): void => void reader.cancel().catch(() => {});
+  if (outgoing.destroyed) return stopReading();
+  outgoing.once('close', stopReading);
+  // A quick answer goes out in one packet with its headers. A stream that stays silent must still send them.
+  const flush = setImmediate(() => outgoing.flushHeaders());
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    clearImmediate(flush);
+    outgoing.write(next.value);
+  }
+  clearImmediate(flush);
+  outgoing.off('close', stopReading).end();
+}
