@@ -53,6 +53,9 @@ importers:
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../../packages/mcp
       '@toolspan/project':
         specifier: workspace:^
         version: link:../../packages/project
@@ -93,6 +96,18 @@ importers:
 
   bench:
     dependencies:
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@toolspan/agent':
+        specifier: workspace:^
+        version: link:../apps/agent
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../packages/mcp
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
@@ -105,6 +120,9 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/doc-code:
     dependencies:

@@ -1,3 +1,8 @@
 import { library } from '../../tsdown.base.ts';
 
-export default library({ index: 'src/index.ts', config: 'src/config.ts', server: 'src/server.ts' });
+export default library({
+  index: 'src/index.ts',
+  config: 'src/config.ts',
+  server: 'src/server.ts',
+  stdout: 'src/stdout.ts',
+});

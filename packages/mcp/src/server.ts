@@ -1,5 +1,4 @@
 export { attachRegistry } from './server/attach-registry.ts';
-export { reserveStdout } from './server/reserve-stdout.ts';
 export { type HttpServing, type ServeHttpOptions, serveHttp } from './server/serve-http.ts';
 export type { ServedPrompt, ServeOptions, Serving } from './server/serve-options.ts';
 export { type ServeStdioOptions, serveStdio } from './server/serve-stdio.ts';

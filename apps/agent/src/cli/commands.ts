@@ -56,6 +56,14 @@ export const COMMANDS = {
     args: [1, 2],
     load: () => import('../commands/call.ts'),
   },
+  serve: {
+    name: 'serve',
+    usage: 'serve [--http PORT]',
+    summary: 'serve the tools and skills over MCP; on stdio by default',
+    args: [0, 0],
+    guardsStdout: true,
+    load: () => import('../commands/serve.ts'),
+  },
   conversations: {
     name: 'conversations',
     usage: 'conversations',

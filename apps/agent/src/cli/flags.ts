@@ -52,6 +52,16 @@ const SOURCES = {
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
+const SERVING = {
+  http: { value: 'PORT', kind: 'count', commands: ['serve'], help: 'serve on HTTP; 0 picks a free port' },
+  host: {
+    value: 'ADDRESS',
+    commands: ['serve'],
+    help: 'listen there; any but loopback needs TOOLSPAN_SERVE_TOKEN',
+  },
+  'allow-host': { value: 'NAME', kind: 'list', commands: ['serve'], help: 'accept this Host and Origin too' },
+} as const satisfies Record<string, Flag>;
+
 const APPROVALS = {
   yes: { short: 'y', help: 'answer yes to every approval; it never beats --deny' },
   allow: { value: 'RULE', kind: 'list', help: "allow calls: 'file_*', 'shell_exec(git status*)'" },
@@ -87,6 +97,7 @@ const OUTPUT = {
 export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
+  Serving: SERVING,
   Approvals: APPROVALS,
   Limits: LIMITS,
   Output: OUTPUT,

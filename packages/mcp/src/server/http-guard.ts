@@ -26,7 +26,8 @@ export function guardFor({
 }: Access): (headers: IncomingHttpHeaders) => Refusal | undefined {
   const exposed = !isLoopback(host);
   if (exposed && !token) {
-    throw new Error(`Serving on ${host} lets other machines call the tools, so it needs a bearer token.`);
+    const message = `Serving on ${host} lets other machines call the tools, so it needs a bearer token.`;
+    throw Object.assign(new Error(message), { code: 'token_required' });
   }
   const names = allowedHosts
     .map((name) => hostnameOf(name.includes('://') ? name : `http://${name}`))

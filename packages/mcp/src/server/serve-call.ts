@@ -67,7 +67,12 @@ export function callServer(registry: ToolRegistry, options: ServeOptions): Serve
     const record = await callTool(
       { name, input: listing.wrapsInput ? args.input : args },
       {
-        ...{ registry, agent, limits, repair, signal, approve },
+        registry,
+        agent: agent?.(),
+        limits,
+        repair,
+        signal,
+        approve,
         ask: (question, until) => askQuestion(caller, question, until),
         onEvent(event) {
           if (event.type === 'call_progress') caller.progress(event.progress);

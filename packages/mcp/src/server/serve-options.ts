@@ -9,7 +9,9 @@ export interface ServedPrompt {
   get(args: Record<string, string>): string | Json[] | Promise<string | Json[]>;
 }
 
-export interface ServeOptions extends Pick<CallOptions, 'agent' | 'limits' | 'repair' | 'onEvent'> {
+export interface ServeOptions extends Pick<CallOptions, 'limits' | 'repair' | 'onEvent'> {
+  /** Makes the handle that one call gets as `context.agent`. By default it has no model. */
+  agent?(): CallOptions['agent'];
   /** How the server introduces itself. By default, as toolspan. */
   name?: string | undefined;
   version?: string | undefined;

@@ -1,0 +1,92 @@
+import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
+import { reserveStdout } from '@toolspan/mcp/stdout';
+import type { Invocation } from '../cli/commands.ts';
+import type { Flags } from '../cli/flags.ts';
+import { UsageError } from '../cli/usage-error.ts';
+import { untilAborted } from '../interrupts.ts';
+import { claimStdout, note, warn } from '../terminal/output.ts';
+import { callHandles } from '../wiring/call-handle.ts';
+import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
+
+const HIGHEST_PORT = 65_535;
+const PROBLEM_CHECK_MS = 1000;
+
+export function run(invocation: Invocation): Promise<number> {
+  const { flags, signal } = invocation;
+  checkFlags(flags);
+  const onStdio = flags.http === undefined;
+  if (onStdio) reserveStdout();
+  else claimStdout();
+  // The SDK loads while the sources start.
+  const loading = import('@toolspan/mcp/server');
+
+  return withWorkspace(invocation, { builtins: 'named', interactive: !onStdio }, async (workspace) => {
+    const [{ serveStdio, serveHttp }, options] = await Promise.all([loading, serveOptions(workspace)]);
+    const { registry } = workspace;
+    const count = registry.list().length;
+    if (!count)
+      warn('There are no tools to serve. Name some with --tools, --pytool, --skills, --mcp or --toolbox.');
+
+    let serving: Serving & { url?: string };
+    if (onStdio) {
+      serving = serveStdio(registry, options);
+    } else {
+      const { http: port, host, 'allow-host': allowedHosts } = flags;
+      const token = process.env.TOOLSPAN_SERVE_TOKEN;
+      serving = await serveHttp(registry, { ...options, port, host, allowedHosts, token }).catch(
+        explainListenFailure,
+      );
+    }
+    note(
+      `Serving ${count} ${count === 1 ? 'tool' : 'tools'} ${serving.url ? `at ${serving.url}` : 'on stdio'}`,
+    );
+
+    // A file that is saved with a mistake changes no list, so nothing else would tell of it.
+    const checks = setInterval(() => workspace.problems().forEach(workspace.showProblem), PROBLEM_CHECK_MS);
+    await untilAborted(serving.closed, signal).catch(() => serving.close());
+    clearInterval(checks);
+    return 0;
+  });
+}
+
+function checkFlags({ http, host, 'allow-host': allowedHosts }: Flags): void {
+  if (http === undefined && (host !== undefined || allowedHosts)) {
+    throw new UsageError('--host and --allow-host go with --http PORT.');
+  }
+  if (http !== undefined && http > HIGHEST_PORT)
+    throw new UsageError(`--http takes a port up to ${HIGHEST_PORT}.`);
+}
+
+async function serveOptions(workspace: Workspace): Promise<ServeOptions> {
+  const { policy, callOptions, flags } = workspace;
+  const { allow, ask, deny, yes } = policy;
+  return {
+    rules: { allow, ask, deny, yes },
+    limits: callOptions.limits,
+    agent: await callHandles(workspace),
+    prompts: () => skillPrompts(workspace),
+    onEvent(event) {
+      if (!flags.debug || event.type !== 'call_end') return;
+      const { tool, error, durationMs } = event.record;
+      note(`${tool}: ${error ? `${error.code}: ${error.message}` : `${durationMs} ms`}`);
+    },
+  };
+}
+
+function skillPrompts({ skills }: Workspace): ServedPrompt[] {
+  if (!skills) return [];
+  return skills.skills.map(({ name, description }) => ({
+    name,
+    description,
+    arguments: [{ name: 'arguments', description: 'What to use the skill on' }],
+    get: (args) => skills.instructions(name, args.arguments),
+  }));
+}
+
+function explainListenFailure(error: NodeJS.ErrnoException): never {
+  if (error.code === 'token_required')
+    throw new UsageError(`${error.message} Set TOOLSPAN_SERVE_TOKEN to a long secret.`);
+  if (error.code === 'EADDRINUSE')
+    throw new Error('That port is in use. Choose another, or use --http 0 for any free one.');
+  throw error;
+}
