@@ -53,6 +53,9 @@ importers:
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../../packages/mcp
       '@toolspan/project':
         specifier: workspace:^
         version: link:../../packages/project
@@ -93,9 +96,21 @@ importers:
 
   bench:
     dependencies:
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@toolspan/agent':
+        specifier: workspace:^
+        version: link:../apps/agent
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../packages/mcp
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
@@ -114,6 +129,9 @@ importers:
       minisearch:
         specifier: ^7.2.0
         version: 7.2.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/doc-code:
     dependencies:
