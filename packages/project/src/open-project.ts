@@ -49,8 +49,9 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
   // Nothing that is read before the question runs any code.
   let settings = settingsFor(layout, ofUser, narrowingPart(ofProject));
   let trusted = false;
-  const loading = loadOptions(layout, settings, options);
-  const skills = await openSkills(layout, { only, trusted: () => trusted }, loading);
+  const readSkills = () =>
+    openSkills(layout, { only, trusted: () => trusted }, loadOptions(layout, settings, options));
+  let skills = await readSkills();
   const found = await findServers(layout, options);
   const foundTools = only ? [] : await toolFindings(layout);
   const findings = [
@@ -63,15 +64,15 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
 
   trusted = trust.folder;
   if (trusted) settings = settingsFor(layout, ofUser, ofProject);
-  // The skills hold these options already, and must see the project's limits too.
-  Object.assign(loading, loadOptions(layout, settings, options));
+  // Trust can change the limits, and which links are followed. No skill has started, so there is nothing to close.
+  if (trusted) skills = await readSkills();
+  const loading = loadOptions(layout, settings, options);
   // Reading a config may ask the user for its inputs, so these take turns.
   const configs = [...(await namedServers(layout, options)), await found.allowedBy(trust)];
   const servers = [...specs, ...configs.flatMap((config) => config.servers)];
   const [tools, mcp] = await Promise.all([
     startTools(layout, { only, trusted, skipped: !trusted && foundTools.length > 0 }, loading),
     startServers(servers, layout, { ...options, startTimeoutMs: loading.startTimeoutMs }),
-    trusted && skills?.refresh?.(),
   ]);
 
   const agents = only ? undefined : readAgentsFiles(cwd, { trusted, maxBytes: loading.maxFileBytes });

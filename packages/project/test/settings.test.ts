@@ -124,3 +124,16 @@ test("state lives under TOOLSPAN_HOME, or in the platform's folders", () => {
   expect(statePaths(env, 'darwin').models).toBe(join(home, 'Library/Caches/toolspan/models'));
   expect(statePaths(env, 'win32').settings).toBe(join(home, 'AppData/Roaming/toolspan/settings.json'));
 });
+
+test("a trusted project's file limit holds for its skills and AGENTS.md", async () => {
+  const long = 'word '.repeat(100);
+  const { open } = scratchProject({
+    [PROJECT]: { limits: { maxFileBytes: 200 } },
+    '.agents/skills/a/SKILL.md': long,
+    'AGENTS.md': long,
+  });
+  expect((await open()).skills?.skills).toHaveLength(1);
+  const { problems, registry } = await open({ trust: true });
+  const tooLarge = { message: expect.stringContaining('the limit is 200') };
+  expect([...problems, ...registry.problems]).toMatchObject([tooLarge, tooLarge]);
+});
