@@ -36,15 +36,17 @@ function fillIn({ body, folder }: Skill, args: string): string {
   return placed || !args ? text : `${text}\n\nArguments: ${args}`;
 }
 
-/** The skills that a conversation has started, by the `skill` tool or by the user. */
+/** The skills that a conversation has started, by the `skill` tool or by the user in a pinned message. */
 export function skillsStartedIn(history: readonly Message[], skills: readonly Skill[]): Skill[] {
   const texts = history
     .filter(
-      (message) => message.role === 'user' || (message.role === 'tool' && /(^|__)skill$/.test(message.name)),
+      (message) =>
+        (message.role === 'user' && message.pinned) ||
+        (message.role === 'tool' && /(^|__)skill$/.test(message.name)),
     )
     .map((message) => textOf(message));
   return skills.filter(({ name }) => {
     const opening = `<skill name=${JSON.stringify(name)}>\n`;
-    return texts.some((text) => text.startsWith(opening));
+    return texts.some((text) => text.includes(opening));
   });
 }

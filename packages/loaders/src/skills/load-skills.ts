@@ -29,7 +29,10 @@ export interface SkillSource extends ToolSource {
   readonly skills: readonly Skill[];
   /** The pytools and tool folders that would not load now, because their skill's folder is not trusted. */
   readonly untrustedCode: readonly string[];
-  /** Starts a skill for the user, and gives the text that the `skill` tool would. Rejects if the name is unknown. */
+  /**
+   * Starts a skill for the user, and gives the text that the `skill` tool would. Rejects if the name is unknown.
+   * Put the text in a pinned user message: compaction then keeps it, and a resumed run starts the skill again.
+   */
   instructions(name: string, args?: string): Promise<string>;
 }
 

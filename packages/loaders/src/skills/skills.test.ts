@@ -235,6 +235,17 @@ describe('starting a skill', () => {
     );
   });
 
+  test('by the user happens again on resume, but not for text that was only pasted', async () => {
+    const files = { 'math/SKILL.md': skillText('math'), 'math/pytool.py': PYTOOL };
+    const text = `Follow this.\n\n${await (await open(files)).source.instructions('math')}`;
+    const message = { role: 'user', content: [{ type: 'text', text }] } as const;
+    const { registry, names } = await open(files);
+    await registry.prepare(detachedAgent('', [message]));
+    expect(names()).not.toContain('double');
+    await registry.prepare(detachedAgent('', [{ ...message, pinned: true }]));
+    expect(names()).toContain('double');
+  });
+
   test('happens again for a resumed conversation', async () => {
     const files = { 'math/SKILL.md': skillText('math'), 'math/pytool.py': PYTOOL };
     const content = contentOf(await (await open(files)).call('skill', { name: 'math' }));
