@@ -86,6 +86,9 @@ importers:
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../packages/provider-anthropic
       '@toolspan/provider-local':
         specifier: workspace:^
         version: link:../packages/provider-local
@@ -95,6 +98,9 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      toolspan-wire-server:
+        specifier: workspace:^
+        version: link:../test/wire-server
 
   packages/doc-code:
     dependencies:

@@ -1,4 +1,4 @@
-import { type Endpoint, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
+import { type Endpoint, NO_KEY, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
 
 export const ANTHROPIC: Service = {
   baseURL: 'https://api.anthropic.com',
@@ -25,15 +25,15 @@ export async function connect(endpoint: Endpoint, transport: typeof fetch): Prom
   const url = new URL(endpoint.baseURL);
   const client = new Client({
     // People add the /v1 that OpenAI's base URLs have, and the path brings its own.
-    baseURL: url.origin + url.pathname.replace(/\/v1$/, ''),
+    baseURL: url.origin + url.pathname.replace(/\/v1(\/messages)?$/, ''),
     defaultQuery: Object.fromEntries(url.searchParams),
     // With no key the SDK would look for other credentials. Null headers keep this one from being sent.
     apiKey: apiKey ?? 'none',
     authToken: null,
     // Compatible servers and gateways look for the key in `x-api-key`, wherever the SDK puts it.
     defaultHeaders: {
-      'x-api-key': apiKey ?? null,
-      ...(!apiKey && { authorization: null }),
+      ...(!endpoint.isOfficial && { 'x-api-key': apiKey }),
+      ...(!apiKey && NO_KEY),
       ...endpoint.headers,
     },
     // Retries are made a level up, where they can be reported and can cover a stream that drops.

@@ -1,4 +1,4 @@
-import { type Endpoint, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
+import { type Endpoint, NO_KEY, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
 
 export const OPENAI: Service = {
   baseURL: 'https://api.openai.com/v1',
@@ -26,13 +26,13 @@ export async function connect(path: string, endpoint: Endpoint, transport: typeo
 
   const url = new URL(endpoint.baseURL);
   const client = new Client({
-    baseURL: url.origin + url.pathname,
+    baseURL: url.origin + url.pathname.replace(/\/(chat\/completions|responses)$/, ''),
     defaultQuery: Object.fromEntries(url.searchParams),
     // The SDK insists on a key. A null header keeps this one from being sent.
     apiKey: endpoint.apiKey ?? 'none',
     adminAPIKey: null,
     ...(!endpoint.apiKey && { organization: null, project: null }),
-    defaultHeaders: { ...(!endpoint.apiKey && { authorization: null }), ...endpoint.headers },
+    defaultHeaders: { ...(!endpoint.apiKey && NO_KEY), ...endpoint.headers },
     // Retries are made a level up, where they can be reported and can cover a stream that drops.
     maxRetries: 0,
     fetch: transport,

@@ -1,5 +1,5 @@
 // What the adapters of HTTP APIs are built from. Like `./internal`, it is not a promise to anyone else.
-export { type Endpoint, resolveEndpoint, type Service } from './hosted/endpoint.ts';
+export { type Endpoint, NO_KEY, resolveEndpoint, type Service } from './hosted/endpoint.ts';
 export { Failure, serverFailure } from './hosted/failure.ts';
 export { type Feature, IMAGES, REASONING, type Uses } from './hosted/features.ts';
 export { hostedModel } from './hosted/hosted-model.ts';

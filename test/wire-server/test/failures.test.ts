@@ -127,6 +127,7 @@ describe.each(WIRES)('%s', (wire) => {
     server.always('Fine');
     for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value);
     await askModel(ADAPTERS[wire]('model', { headers: { 'x-team': 'blue' } }));
+    vi.stubEnv(keyVariable.replace('API_KEY', 'CUSTOM_HEADERS'), 'x-api-key: other');
     await askModel(ADAPTERS[wire]('model', { apiKey: null }));
     const [keyed, bare] = server.requests.map(({ headers }) => JSON.stringify(headers));
     expect(keyed).toMatch(/wire-server-key.*blue/);

@@ -64,6 +64,7 @@ export class CallAssembler {
     if (!call.name) return false;
     if (piece.id && call.id && piece.id !== call.id) return true;
     if (piece.name !== call.name) return call.received > 0 || this.#reply.knows(call.name);
+    if (piece.id && call.received === 2) return false;
     const opens = piece.text
       ? piece.text.trimStart().startsWith('{')
       : piece.index === undefined && !piece.id;
@@ -87,6 +88,8 @@ export class CallAssembler {
     call.id ||= id;
     if (name !== call.name) call.name += name;
     const ending = text.trimEnd().at(-1);
+    // Some servers open a call with `{}` and send its arguments after that.
+    if (call.received === 2 && call.text === '{}' && text.startsWith('{')) call.text = '';
     if (ending) this.#endings.set(call, ending);
     this.#reply.append(call, text);
   }

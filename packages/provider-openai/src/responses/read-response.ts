@@ -30,11 +30,19 @@ const DELTAS = new Map<unknown, PartDraft['type']>([
  */
 export function readResponse(reply: ReplyDraft, model: string): (event: Fields) => void {
   const parts: { part: PartDraft; index: unknown; id: unknown }[] = [];
+  /** Each item as it was when it started. What it held then stands only if nothing follows. */
+  const started = new Map<PartDraft, Fields>();
   let isRefusal = false;
 
-  function partFor(type: PartDraft['type'], index: unknown, id: unknown, isNew = false): PartDraft {
+  function partFor(
+    type: PartDraft['type'],
+    index: unknown,
+    id: unknown,
+    isNew = false,
+    callId?: unknown,
+  ): PartDraft {
     const fits = (entry: (typeof parts)[number]): boolean => {
-      if (entry.part.type !== type) return false;
+      if (entry.part.type !== type || (callId && entry.part.id && callId !== entry.part.id)) return false;
       if (index !== undefined && entry.index !== undefined && index !== entry.index) return false;
       return id && entry.id ? id === entry.id : !isNew;
     };
@@ -83,6 +91,8 @@ export function readResponse(reply: ReplyDraft, model: string): (event: Fields) 
       const [part = reply.start(type)] = place < 0 ? [] : waiting.splice(place, 1);
       readItem(item, part, true);
     }
+    for (const [part, item] of started)
+      if (!part.received && part.type !== 'reasoning') readItem(item, part, true);
     const usage = asRecord(response.usage);
     const cachedInputTokens = asRecord(usage.input_tokens_details).cached_tokens;
     reply.count({ inputTokens: usage.input_tokens, outputTokens: usage.output_tokens, cachedInputTokens });
@@ -102,9 +112,9 @@ export function readResponse(reply: ReplyDraft, model: string): (event: Fields) 
       const itemType = ITEMS.get(item.type);
       const isDone = type === 'response.output_item.done';
       if (!itemType) return;
-      const part = partFor(itemType, index, item.id, !isDone);
-      const isAnother = part.id && item.call_id && part.id !== item.call_id;
-      readItem(item, isAnother ? partFor(itemType, index, undefined, true) : part, isDone);
+      const part = partFor(itemType, index, item.id, !isDone, item.call_id);
+      readItem(item, part, isDone);
+      if (!isDone) started.set(part, item);
     } else if (type === 'response.function_call_arguments.done') {
       const part = partFor('call', index, id);
       reply.append(part, asText(event.arguments).slice(part.received));

@@ -18,6 +18,9 @@ export interface Endpoint {
   isOfficial: boolean;
 }
 
+/** Headers that keep an SDK from sending a key, also one that it has found in the environment by itself. */
+export const NO_KEY: Record<string, null> = { authorization: null, 'api-key': null, 'x-api-key': null };
+
 export function resolveEndpoint(service: Service, options: HostedModelOptions): Endpoint {
   const env = globalThis.process?.env ?? {};
   const baseURL = (options.baseURL?.trim() || env[service.urlVariable]?.trim() || service.baseURL).replace(

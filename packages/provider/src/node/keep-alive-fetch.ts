@@ -4,6 +4,8 @@ import type { Agent, IncomingMessage } from 'node:http';
 const CONNECT_TIMEOUT_MS = 10_000;
 /** A local model may read a long prompt for minutes before it sends a byte. */
 const SILENCE_TIMEOUT_MS = 600_000;
+/** A router may forget a connection that rests for long, and tell neither end. */
+const IDLE_TIMEOUT_MS = 30_000;
 const REDIRECTS = new Set<unknown>([301, 302, 303, 307, 308]);
 
 const agents = new Map<string, Agent>();
@@ -47,7 +49,7 @@ function send(url: URL, init: RequestInit, body: Buffer): Promise<IncomingMessag
     url.protocol === 'https:'
       ? process.getBuiltinModule('node:https')
       : process.getBuiltinModule('node:http');
-  const agent = agents.get(url.protocol) ?? new http.Agent({ keepAlive: true });
+  const agent = agents.get(url.protocol) ?? new http.Agent({ keepAlive: true, timeout: IDLE_TIMEOUT_MS });
   agents.set(url.protocol, agent);
   const given = init.headers instanceof Headers ? init.headers : new Headers(init.headers);
   const headers = { ...Object.fromEntries(given), 'content-length': body.length };

@@ -1,4 +1,11 @@
-import type { AssistantMessage, CallPart, ContentPart, Message, ToolMessage } from '@toolspan/tools-generics';
+import {
+  type AssistantMessage,
+  type CallPart,
+  type ContentPart,
+  type Message,
+  type ToolMessage,
+  textOf,
+} from '@toolspan/tools-generics';
 import { hashOf } from '../wire-names.ts';
 import { WriteOnce } from './write-once.ts';
 
@@ -65,7 +72,8 @@ export function validHistory(messages: readonly Message[], rules: IdRules): Mess
     else if (message.role === 'user') valid.push(message);
     else if (!moved.has(index)) valid.push({ role: 'user', content: resultAsContent(message) });
   });
-  return valid;
+  const saysSomething = valid.some((message) => message.role !== 'assistant' || textOf(message).trim());
+  return saysSomething ? valid : [{ role: 'user', content: [] }];
 }
 
 /** A result for a place where the wire format has no call to tie it to. */
