@@ -53,6 +53,9 @@ importers:
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../../packages/mcp
       '@toolspan/project':
         specifier: workspace:^
         version: link:../../packages/project
@@ -80,9 +83,31 @@ importers:
       marked:
         specifier: ^17.0.6
         version: 17.0.6
+    devDependencies:
+      '@lydell/node-pty':
+        specifier: 1.1.0
+        version: 1.1.0
+      '@xterm/headless':
+        specifier: ^6.0.0
+        version: 6.0.0
+      toolspan-wire-server:
+        specifier: workspace:^
+        version: link:../../test/wire-server
 
   bench:
     dependencies:
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@toolspan/agent':
+        specifier: workspace:^
+        version: link:../apps/agent
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../packages/mcp
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
@@ -101,6 +126,9 @@ importers:
       toolspan-wire-server:
         specifier: workspace:^
         version: link:../test/wire-server
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/doc-code:
     dependencies:
@@ -1146,6 +1174,9 @@ packages:
 
   '@vitest/utils@4.1.12':
     resolution: {integrity: sha512-Q3awXrwOfEV+qc3WmO5ONyE0yO7Q1gQ9/oyHxGLZ/pl7N3NO/ZztqQwKLuwMkV+CA1JYSIeO3gkHnRDIo4AVaA==}
+
+  '@xterm/headless@6.0.0':
+    resolution: {integrity: sha512-5Yj1QINYCyzrZtf8OFIHi47iQtI+0qYFPHmouEfG8dHNxbZ9Tb9YGSuLcsEwj9Z+OL75GJqPyJbyoFer80a2Hw==}
 
   accepts@2.0.0:
     resolution: {integrity: sha512-5cvg6CtKwfgdmVqY1WIiXKc3Q1bkRqGLi+2W/6ao+6Y7gu/RCwRuAhGEzh5B4KlszSuTLgZYuqFqo5bImjNKng==}
@@ -3552,6 +3583,8 @@ snapshots:
       '@vitest/pretty-format': 4.1.12
       convert-source-map: 2.0.0
       tinyrainbow: 3.2.1
+
+  '@xterm/headless@6.0.0': {}
 
   accepts@2.0.0:
     dependencies:
