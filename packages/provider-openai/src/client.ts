@@ -10,9 +10,10 @@ export const MAX_IMAGE_BYTES: number = 20 * 1024 * 1024;
 
 /** Loads the SDK, and gives a function that posts a body which is JSON already. */
 export async function connect(path: string, endpoint: Endpoint, transport: typeof fetch): Promise<Send> {
-  const { OpenAI } = await import('openai/client');
+  const sdk = await import('openai/client');
 
-  class Client extends OpenAI {
+  // The class's name goes into the User-Agent header.
+  class OpenAI extends sdk.OpenAI {
     // The SDK keeps only a body's `error` field, which many compatible servers do not have.
     protected override makeStatusError(
       status: number,
@@ -25,7 +26,7 @@ export async function connect(path: string, endpoint: Endpoint, transport: typeo
   }
 
   const url = new URL(endpoint.baseURL);
-  const client = new Client({
+  const client = new OpenAI({
     baseURL: url.origin + url.pathname.replace(/\/(chat\/completions|responses)$/, ''),
     defaultQuery: Object.fromEntries(url.searchParams),
     // The SDK insists on a key. A null header keeps this one from being sent.
