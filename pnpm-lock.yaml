@@ -114,6 +114,9 @@ importers:
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../packages/provider-anthropic
       '@toolspan/provider-local':
         specifier: workspace:^
         version: link:../packages/provider-local
@@ -129,6 +132,9 @@ importers:
       minisearch:
         specifier: ^7.2.0
         version: 7.2.0
+      toolspan-wire-server:
+        specifier: workspace:^
+        version: link:../test/wire-server
       zod:
         specifier: 'catalog:'
         version: 4.6.7
