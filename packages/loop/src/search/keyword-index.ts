@@ -50,7 +50,9 @@ export function scoreByKeywords(query: string, tools: readonly ToolDefinition[])
   }
   const kinds = new Set(termsOf(kindsOfValues(query)).filter((term) => !terms.has(term)));
   for (const { id, bm25 } of search(index.texts, kinds, { fields: ['all'] })) {
-    scores[id] = (scores[id] ?? 0) + KIND_WEIGHT * bm25;
+    // A kind is a guess, so by itself it must not beat a word that the query really holds.
+    const score = scores[id] ?? 0;
+    scores[id] = score + KIND_WEIGHT * bm25 * (score ? 1 : 0.25);
   }
   return scores;
 }

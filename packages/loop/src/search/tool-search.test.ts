@@ -163,6 +163,8 @@ describe('keywordRanker', () => {
     ['cafes', 'menu'],
     ['明天天气怎么样', 'tianqi'],
     ['job_17', 'job_17'],
+    ['Run job_17, whatever the current weather conditions.', 'job_17'],
+    ['Is it sunny in Oslo?', 'getWeather'],
     ['the of ?', undefined],
   ])('ranks first for %j: %s', async (query, name) => {
     expect((await keywordRanker(query, all))[0]?.name).toBe(name);
