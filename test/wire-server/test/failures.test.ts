@@ -94,7 +94,7 @@ describe.each(WIRES)('%s', (wire) => {
       ['unknown_model', expect.stringContaining('404'), expect.stringContaining('"unreal"')],
       [
         'connection',
-        `Cannot reach ${server.baseURL}: connection refused`,
+        `Cannot reach ${server.baseURL}: connection refused.`,
         expect.stringContaining('_BASE_URL'),
       ],
     ]);

@@ -33,8 +33,12 @@ export interface Subject {
   pathAdvice: string;
 }
 
-/** A line on what happened. */
+/** A sentence on what happened. */
 export function describeFailure(failure: Failure, { endpoint }: Subject): string {
+  return whatHappened(failure, endpoint).replace(/(?<![.!?…])$/, '.');
+}
+
+function whatHappened(failure: Failure, endpoint: Endpoint): string {
   const address = addressOf(endpoint);
   const isPage = failure.message.trimStart().startsWith('<');
   const said = isPage ? 'a web page' : quote(failure.message, endpoint);
