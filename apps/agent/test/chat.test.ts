@@ -13,11 +13,7 @@ describe('the chat, in a terminal', () => {
     const place = await sandboxWithModel();
     const markdown =
       '# Plan\n\n- **one**\n- `two`\n\n| a | long |\n|---|---|\n| wide | 2 |\n\nEnd \x1b]0;title\x07here.';
-    place.server.script(
-      { text: markdown, usage: { inputTokens: 1200, outputTokens: 30 } },
-      'Pasted.',
-      'Again.',
-    );
+    place.server.script({ text: markdown, usage: { input: 1200, output: 30 } }, 'Pasted.', 'Again.');
     const chat = inTerminal(place);
     await chat.enter('Plan it', /1,200 tokens in, 30 out/);
     expect(chat.screen()).toContain('Plan\n\n• one\n• two\n\na     long\n────  ────\nwide  2\n\nEnd here.\n');

@@ -57,7 +57,7 @@ describe('a run', () => {
 
   it('lets the model read on in a result that was too long', async () => {
     const big =
-      "import { factoryTool } from '@toolspan/tools-generics'; export default factoryTool('big', () => `${'a'.repeat(60000)}needle${'a'.repeat(60000)}`);";
+      "import { factoryTool } from '@toolspan/tools-generics'; export default factoryTool('big', () => 'a'.repeat(60000) + 'needle' + 'a'.repeat(60000));";
     const { server, run } = await sandboxWithModel({ 'big.js': big });
     const readOn = ({ results }) =>
       calling('file_read', { filename: /the file (\S+)/.exec(results[0])[1], start: 60_000, bytes: 6 });

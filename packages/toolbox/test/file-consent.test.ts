@@ -70,6 +70,7 @@ describe('approval', () => {
     const input = { filename: './docs/../src//a', find: 'old', replace: 'new' };
     expect((await judge('file_edit', input)).review).toEqual({
       ask: 'by_default',
+      anySubject: true,
       subjects: ['src/a'],
       preview: { kind: 'diff', text: '--- a/src/a\n+++ b/src/a\n@@ -1,1 +1,1 @@\n-old\n+new' },
     });

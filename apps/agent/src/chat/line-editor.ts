@@ -47,6 +47,8 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
     };
     const onKey = (_text: string, key: Key | undefined): void => {
       if (key?.name === 'paste-start' || key?.name === 'paste-end') pasting = key.name === 'paste-start';
+      // A pasted tab is text. Without its name, the reader doesn't take it as a request to complete.
+      if (pasting && key?.name === 'tab') key.name = undefined;
     };
 
     reader.on('line', (line) => {
@@ -73,7 +75,7 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
       prompt();
     });
 
-    process.stdin.on('keypress', onKey);
+    process.stdin.prependListener('keypress', onKey);
     markPastes(true);
     printToStderr('\n');
     prompt();

@@ -21,7 +21,7 @@ export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | 
     );
     if (rest.length) printToStderr(paint('dim', `  … and ${rest.length} more lines; m shows them\n`));
 
-    const scope = review.subjects?.length ? oneLine(review.subjects.join(', '), 40) : oneLine(tool.name, 40);
+    const scope = oneLine((!review.anySubject && review.subjects?.join(', ')) || tool.name, 40);
     for (;;) {
       const line = await ask(`Allow? [y] once, [a] always for ${scope}, [n] no: `);
       if (line === undefined) return { answer: 'no' };

@@ -22,6 +22,7 @@ export class RunView {
   /** What each call under way is doing. */
   readonly #running = new Map<ToolRequest, string>();
   #activity = '';
+  #hasStreamed = false;
   #progressShownAt = 0;
 
   static async open(options: ViewOptions): Promise<RunView> {
@@ -55,9 +56,11 @@ export class RunView {
         break;
       case 'step_start':
         this.#activity = 'Thinking';
+        this.#hasStreamed = false;
         break;
       case 'text_delta':
         if (!indent) this.#answer?.push(event.text);
+        this.#hasStreamed = true;
         break;
       case 'reasoning_delta':
         if (this.#options.debug) printToStderr(paint('dim', plain(event.text)));
@@ -70,8 +73,7 @@ export class RunView {
         this.#answer?.end();
         break;
       case 'retry':
-        this.#answer?.end();
-        warn(`${event.message} Trying again in ${formatDuration(event.delayMs)}.`);
+        this.#retry(event);
         break;
       case 'call_start':
         this.#running.set(event.request, event.request.name);
@@ -97,6 +99,13 @@ export class RunView {
         break;
       }
     }
+  }
+
+  /** One quick retry is not worth a line, unless it voids text that the user has seen. */
+  #retry({ attempt, rateLimited, delayMs, message }: AgentEvent & { type: 'retry' }): void {
+    this.#answer?.end();
+    if (attempt > 1 || rateLimited || this.#hasStreamed)
+      warn(`${message} Trying again in ${formatDuration(delayMs)}.`);
   }
 
   #progress(request: ToolRequest, { message, progress, total }: Progress, indent: string): void {

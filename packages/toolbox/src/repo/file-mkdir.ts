@@ -22,5 +22,10 @@ export async function fileMkdir({ dirname }: MkdirInput): Promise<string> {
 
 export async function reviewMkdir({ dirname }: MkdirInput): Promise<CallReview> {
   const { subjects, shown } = await locate(dirname, 'write');
-  return { ask: 'by_default', subjects, preview: { kind: 'text', text: `Create the folder ${shown}` } };
+  return {
+    ask: 'by_default',
+    subjects,
+    anySubject: true,
+    preview: { kind: 'text', text: `Create the folder ${shown}` },
+  };
 }

@@ -15,6 +15,8 @@ export interface CallReview {
   subjects?: readonly string[] | undefined;
   /** The subjects don't tell the whole story, as with a substituted command, so no pattern can allow the call. */
   opaque?: boolean | undefined;
+  /** An answer of "always" covers the tool's later calls whatever their subjects, and not only these. */
+  anySubject?: boolean | undefined;
   /** Calls with this key ask once: one yes covers the rest, from any tool. */
   onceFor?: string | undefined;
   /** What the prompt shows in place of the input. */

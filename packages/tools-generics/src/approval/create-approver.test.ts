@@ -77,6 +77,7 @@ describe('approval', () => {
       2,
     ],
     ['always', [asks, { ask: 'always' }], 2],
+    ['always', ['a', 'b'].map((path) => ({ ...asks, subjects: [path], anySubject: true })), 1],
     ['once', ['a', 'a', 'b'].map((onceFor) => ({ ...asks, onceFor })), 2],
     [
       'once',

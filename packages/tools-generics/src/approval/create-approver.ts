@@ -2,7 +2,7 @@ import { isRecord } from '../json/json.ts';
 import type { ApprovalRequest, Approve, CallReview, Verdict } from './approval.ts';
 import { parseRule, type Rule } from './rule.ts';
 
-/** `always` covers later calls of the tool with the same subjects, or all of its calls if it names none. */
+/** `always` covers later calls of the tool with the same subjects, or all its calls if its review says so or names none. */
 export type ApprovalAnswer = { answer: 'once' | 'always' } | { answer: 'no'; reason?: string | undefined };
 
 export interface ApprovalPolicy {
@@ -95,11 +95,8 @@ function subjectsOf({ tool, input, review }: ApprovalRequest): readonly string[]
 }
 
 function grantKey({ tool, input, review }: ApprovalRequest): string {
-  return JSON.stringify([
-    tool.qualifiedName,
-    review.opaque ? input : review.subjects,
-    review.ask === 'always',
-  ]);
+  const scope = review.anySubject ? null : review.opaque ? input : review.subjects;
+  return JSON.stringify([tool.qualifiedName, scope, review.ask === 'always']);
 }
 
 /** A yes to an ordinary call does not cover one that always asks. */
