@@ -53,6 +53,9 @@ importers:
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../../packages/mcp
       '@toolspan/project':
         specifier: workspace:^
         version: link:../../packages/project
@@ -93,9 +96,24 @@ importers:
 
   bench:
     dependencies:
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@toolspan/agent':
+        specifier: workspace:^
+        version: link:../apps/agent
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../packages/mcp
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../packages/provider-anthropic
       '@toolspan/provider-local':
         specifier: workspace:^
         version: link:../packages/provider-local
@@ -105,6 +123,12 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      toolspan-wire-server:
+        specifier: workspace:^
+        version: link:../test/wire-server
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/doc-code:
     dependencies:
