@@ -64,6 +64,14 @@ export const COMMANDS = {
     guardsStdout: true,
     load: () => import('../commands/serve.ts'),
   },
+  inspect: {
+    name: 'inspect',
+    usage: 'inspect',
+    summary: 'open a page for trying tools and reading runs',
+    args: [0, 0],
+    emptyJson: { url: null },
+    load: () => import('../commands/inspect.ts'),
+  },
   conversations: {
     name: 'conversations',
     usage: 'conversations',

@@ -64,6 +64,8 @@ const SERVING = {
     help: 'listen there; any but loopback needs TOOLSPAN_SERVE_TOKEN',
   },
   'allow-host': { value: 'NAME', kind: 'list', commands: ['serve'], help: 'accept this Host and Origin too' },
+  port: { value: 'PORT', kind: 'count', commands: ['inspect'], help: 'listen there; by default a free port' },
+  'no-open': { commands: ['inspect'], help: "print the page's address, but open no browser" },
 } as const satisfies Record<string, Flag>;
 
 const APPROVALS = {

@@ -1,0 +1,98 @@
+import type { Actions, ProviderDefinition, Queries, Status, ToolDetail } from '@toolspan/inspector/protocol';
+import { LOWERING_TARGETS, lowerTool } from '@toolspan/provider/internal';
+import { formatUsableTools, type Json, type RegisteredTool } from '@toolspan/tools-generics';
+import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
+import { callHandles } from '../wiring/call-handle.ts';
+import type { Workspace } from '../wiring/workspace.ts';
+import { Refusal } from './guards.ts';
+import { PageCalls, type Reply } from './page-calls.ts';
+import { StoredRuns } from './stored-runs.ts';
+import { usageOf } from './usage.ts';
+
+type Given = Record<string, string | undefined>;
+
+/** What the page can ask and do. */
+export interface InspectorApi {
+  queries: {
+    [Name in keyof Queries]: (given: Given) => Queries[Name]['gives'] | Promise<Queries[Name]['gives']>;
+  };
+  actions: Record<keyof Actions, (body: Record<string, unknown>, reply: Reply) => unknown>;
+  maxBodyBytes: number;
+}
+
+/** Room for what a body holds besides a call's input. */
+const ENVELOPE_BYTES = 4096;
+/** How much of each description the list is searched by. */
+const SUMMARY_CHARS = 400;
+
+export async function inspectorApi(workspace: Workspace): Promise<InspectorApi> {
+  const { registry, callOptions, paths } = workspace;
+  const cwd = process.cwd();
+  const calls = new PageCalls(workspace, await callHandles(workspace));
+  const runs = new StoredRuns(paths.conversations, (message) =>
+    workspace.showProblem({ source: 'conversations', message }),
+  );
+  let reloads = 0;
+  registry.subscribe(() => reloads++);
+
+  async function status(): Promise<Status> {
+    await registry.refresh();
+    const problems = workspace.problems();
+    problems.forEach(workspace.showProblem);
+    return { cwd, tools: String(reloads), conversations: runs.mark(), calls: calls.samples.length, problems };
+  }
+
+  function toolNamed(name = ''): RegisteredTool {
+    const tool = registry.getTool(name);
+    if (!tool)
+      throw new Refusal(404, `There is no tool named "${name}" now. It will show here if it comes back.`);
+    return tool;
+  }
+
+  const folderOf = (scope: string | undefined): string | undefined => (scope === 'folder' ? cwd : undefined);
+
+  return {
+    maxBodyBytes: (callOptions.limits?.maxInputBytes ?? DEFAULT_CALL_LIMITS.maxInputBytes) + ENVELOPE_BYTES,
+    queries: {
+      status,
+      tools: () =>
+        registry.list().map(({ name, source, description }) => ({
+          name,
+          source,
+          description: description.slice(0, SUMMARY_CHARS),
+        })),
+      tool: ({ name }) => detailOf(toolNamed(name)),
+      definitions: ({ name, strict }) => definitionsOf(toolNamed(name), strict === 'true'),
+      conversations: ({ scope }) => runs.list(folderOf(scope)),
+      conversation: ({ id = '' }) => runs.entries(id),
+      usage: async ({ scope }) => usageOf([...(await runs.samples(folderOf(scope))), ...calls.samples]),
+    },
+    actions: {
+      call: (body, reply) =>
+        calls.make({ id: textIn(body, 'id'), name: textIn(body, 'name'), input: body.input }, reply),
+      cancel: (body) => calls.cancel(textIn(body, 'id')),
+      answer: (body) => calls.answer(textIn(body, 'id'), body.answer as Json | undefined),
+    },
+  };
+}
+
+function textIn(body: Record<string, unknown>, field: string): string {
+  const value = body[field];
+  if (typeof value !== 'string') throw new Refusal(400, `The body's "${field}" must be a string.`);
+  return value;
+}
+
+function detailOf(tool: RegisteredTool): ToolDetail {
+  const { name, source, description, inputSchema, outputSchema, annotations, examples, location } = tool;
+  const prompt = formatUsableTools([tool]);
+  return { name, source, description, inputSchema, outputSchema, annotations, examples, location, prompt };
+}
+
+function definitionsOf(tool: RegisteredTool, strict: boolean): ProviderDefinition[] {
+  return LOWERING_TARGETS.map((target) => {
+    const lowered = lowerTool(tool, target, { strict });
+    return lowered.ok
+      ? { target, ok: true, wire: lowered.wire, changes: lowered.changes }
+      : { target, ...lowered };
+  });
+}

@@ -1,0 +1,103 @@
+import type { CallUpdate } from '@toolspan/inspector/protocol';
+import {
+  type AgentHandle,
+  type ApprovalAnswer,
+  type ApprovalRequest,
+  callTool,
+  createApprover,
+  type Json,
+  type Question,
+  type ToolRequest,
+} from '@toolspan/tools-generics';
+import { contentOf } from '@toolspan/tools-generics/internal';
+import { untilAborted } from '../interrupts.ts';
+import type { Workspace } from '../wiring/workspace.ts';
+import { Refusal } from './guards.ts';
+import { type Sample, sampleOf } from './usage.ts';
+
+/** The way back to the page. `signal` aborts when the page has gone. */
+export interface Reply {
+  send(update: CallUpdate): void;
+  signal: AbortSignal;
+}
+
+interface Running {
+  stop: AbortController;
+  /** Takes the answer to the question that the page is showing. */
+  onAnswer?: (answer: Json | undefined) => void;
+}
+
+/** The calls that the page makes. Submitting one approves it; what comes up while it runs is asked on the page. */
+export class PageCalls {
+  readonly samples: Sample[] = [];
+  readonly #running = new Map<string, Running>();
+  readonly #workspace: Workspace;
+  readonly #newHandle: () => AgentHandle | undefined;
+
+  constructor(workspace: Workspace, newHandle: () => AgentHandle | undefined) {
+    this.#workspace = workspace;
+    this.#newHandle = newHandle;
+  }
+
+  async make({ id, ...request }: ToolRequest & { id: string }, reply: Reply): Promise<void> {
+    if (this.#running.has(id)) throw new Refusal(409, 'A call with this id is running.');
+    const running: Running = { stop: new AbortController() };
+    this.#running.set(id, running);
+    reply.signal.addEventListener('abort', () => running.stop.abort());
+    const { registry, callOptions, policy } = this.#workspace;
+    const ask = questionsFor(running, reply);
+    const prompt = async (asked: ApprovalRequest): Promise<ApprovalAnswer> => {
+      const answer = await ask({ message: describeApproval(asked) }, true, asked.signal);
+      return { answer: answer === true ? 'once' : 'no' };
+    };
+
+    try {
+      await registry.refresh();
+      const record = await callTool(request, {
+        registry,
+        limits: callOptions.limits,
+        approve: createApprover({ ...policy, prompt, approvedBy: 'user' }),
+        ask: (question, signal) => ask(question, false, signal),
+        agent: this.#newHandle(),
+        signal: running.stop.signal,
+        onEvent(event) {
+          if (event.type === 'call_progress') reply.send({ type: 'progress', progress: event.progress });
+          if (event.type === 'call_log') reply.send({ type: 'log', text: event.text });
+        },
+      });
+      this.samples.push(sampleOf(record.tool, record));
+      reply.send({ type: 'record', record, content: contentOf(record) });
+    } finally {
+      this.#running.delete(id);
+    }
+  }
+
+  cancel(id: string): void {
+    this.#running.get(id)?.stop.abort();
+  }
+
+  answer(id: string, answer: Json | undefined): void {
+    this.#running.get(id)?.onAnswer?.(answer);
+  }
+}
+
+/** Puts a call's questions to the page, one at a time. */
+function questionsFor(running: Running, reply: Reply) {
+  let last: Promise<Json | undefined> = Promise.resolve(undefined);
+  return (question: Question, approval: boolean, signal = running.stop.signal) => {
+    last = last.then(() => {
+      if (signal.aborted) return undefined;
+      const answered = new Promise<Json | undefined>((resolve) => {
+        running.onAnswer = resolve;
+      });
+      reply.send({ type: 'question', question, approval });
+      return untilAborted(answered, signal).catch(() => undefined);
+    });
+    return last;
+  };
+}
+
+function describeApproval({ tool, review }: ApprovalRequest): string {
+  const why = review.reason ? `: ${review.reason}` : '';
+  return [`${tool.name} needs your approval to go on${why}.`, ...(review.subjects ?? [])].join('\n');
+}

@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { ConversationList } from '@toolspan/inspector/protocol';
+import { ConversationStore, type ConversationSummary, type StoredEntry } from '@toolspan/loop/store';
+import { Refusal } from './guards.ts';
+import { type Sample, sampleOf } from './usage.ts';
+
+const MAX_LISTED = 1000;
+
+/** The stored conversations, read without a lock, so that a run can be watched while it goes on. */
+export class StoredRuns {
+  readonly #folder: string;
+  readonly #store: ConversationStore;
+  readonly #samples = new Map<string, { mark: string; samples: Sample[] }>();
+
+  constructor(folder: string, onWarning: (message: string) => void) {
+    this.#folder = folder;
+    this.#store = new ConversationStore(folder, { onWarning });
+  }
+
+  /** Changes whenever a conversation is added, continued or removed. */
+  mark(): string {
+    const hash = createHash('sha256');
+    for (const name of this.#names()) hash.update(`${name} ${markOf(join(this.#folder, name))}\n`);
+    return hash.digest('base64url');
+  }
+
+  /** The newest conversations; with `cwd`, those that began there. */
+  list(cwd: string | undefined): ConversationList {
+    const conversations: ConversationSummary[] = [];
+    for (const summary of this.#store.list()) {
+      if (cwd !== undefined && summary.cwd !== cwd) continue;
+      if (conversations.length === MAX_LISTED) return { conversations, more: true };
+      // A copied file has its original's id inside, so the file's name is what tells them apart.
+      conversations.push({ ...summary, id: basename(summary.file, '.jsonl') });
+    }
+    return { conversations, more: false };
+  }
+
+  entries(id: string): StoredEntry[] {
+    // The store would also take a path, which a request must not be able to give.
+    if (!this.#names().includes(`${id}.jsonl`)) throw new Refusal(404, `No conversation has the id "${id}".`);
+    return [...this.#store.entries(id)];
+  }
+
+  /** The calls of the listed conversations. A file is read again only if it has changed. */
+  async samples(cwd: string | undefined): Promise<Sample[]> {
+    const found: Sample[][] = [];
+    for (const { file } of this.list(cwd).conversations) {
+      const mark = markOf(file);
+      if (!mark) continue;
+      let known = this.#samples.get(file);
+      if (known?.mark !== mark) {
+        known = { mark, samples: samplesIn(this.#store.entries(file)) };
+        this.#samples.set(file, known);
+        await setImmediate();
+      }
+      found.push(known.samples);
+    }
+    return found.flat();
+  }
+
+  #names(): string[] {
+    return existsSync(this.#folder)
+      ? readdirSync(this.#folder).filter((name) => name.endsWith('.jsonl'))
+      : [];
+  }
+}
+
+function markOf(file: string): string | undefined {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats && `${stats.size} ${stats.mtimeMs}`;
+}
+
+function samplesIn(entries: Iterable<StoredEntry>): Sample[] {
+  const samples: Sample[] = [];
+  for (const entry of entries) {
+    if (entry.type === 'message' && entry.message.role === 'tool')
+      samples.push(sampleOf(entry.message.name, { ...entry.call, durationMs: entry.durationMs }));
+  }
+  return samples;
+}

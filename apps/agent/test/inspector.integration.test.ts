@@ -1,0 +1,206 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { sandbox, sandboxWithModel } from './command.ts';
+import { PARCELS, startInspector } from './inspector.ts';
+
+const PATIENCE = { timeout: 90_000 };
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+let browser;
+
+beforeAll(async () => {
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, 'chromium'))
+    .find((file) => existsSync(file));
+  if (!executablePath) throw new Error('These tests need chromium on PATH.');
+  browser = await chromium.launch({ executablePath, args: QUIET });
+});
+afterAll(() => browser?.close());
+
+/** Opens the page. Any script error or breach of the content policy fails the test. */
+async function open(box, args, options = {}) {
+  const inspector = await startInspector(box, args);
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on(
+    'console',
+    (message) => /Content Security|Trusted/.test(message.text()) && errors.push(message.text()),
+  );
+  onTestFinished(async () => {
+    await page.close();
+    expect(errors).toEqual([]);
+  });
+  page.setDefaultTimeout(PATIENCE.timeout);
+  await page.goto(inspector.url.href);
+  const search = page.getByRole('combobox', { name: 'Search tools' });
+  await search.waitFor();
+
+  const result = page.getByRole('region', { name: 'Result' });
+  const sees = (locator, text) => expect.poll(() => locator.innerText(), PATIENCE).toContain(text);
+  const field = (name) => page.getByLabel(name, { exact: true });
+  async function choose(words, name) {
+    await page.keyboard.press('Control+k');
+    await page.waitForFunction(() => document.activeElement.role === 'combobox');
+    await page.keyboard.type(words);
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { name }).waitFor();
+  }
+  async function tabTo(locator) {
+    for (let presses = 0; presses < 20; presses++) {
+      await page.keyboard.press('Tab');
+      if (await locator.evaluate((element) => element === document.activeElement)) return;
+    }
+    throw new Error(`Tab does not reach ${locator}.`);
+  }
+  return { ...inspector, page, search, result, sees, field, choose, tabTo };
+}
+
+it('finds a tool, calls it and reads a run, by keyboard alone', async () => {
+  const box = await sandboxWithModel({ 'parcels.ts': PARCELS });
+  const { page, result, sees, field, choose, tabTo } = await open(box, ['--tools', 'parcels.ts']);
+  const main = page.getByRole('main');
+
+  await choose('count depot', 'count_parcels');
+  await tabTo(field('depot'));
+  await page.keyboard.type('LDS');
+  await page.keyboard.press('Control+Enter');
+  await sees(result, '"count": 4');
+  await sees(main, '<img src=x onerror=');
+  expect(await page.locator('img').count()).toBe(0);
+
+  await page.keyboard.press('Shift+Tab');
+  await page.keyboard.press('2');
+  await sees(main, 'No conversations yet');
+  const calls = [
+    { name: 'count_parcels', input: { depot: 'LDS', days: '3' } },
+    { name: 'count_parcels', input: { depot: 'none' } },
+  ];
+  box.server.script({ calls }, 'There are four.');
+  const { usage } = (
+    await box.run(['--only', '--tools', 'parcels.ts', '--json', 'How many parcels?'])
+  ).json();
+  await page.getByRole('option', { name: 'How many parcels?' }).waitFor();
+  await choose('many', 'How many parcels?');
+  for (const text of ['Step 2', 'There are four.', 'repaired', `Tokens in\n${usage.inputTokens}`])
+    await sees(main, text);
+  await tabTo(page.locator('summary', { hasText: 'tool_error' }));
+  await page.keyboard.press('Enter');
+  await sees(main, '<b>No such depot</b>');
+
+  await page.keyboard.press('3');
+  await expect
+    .poll(() => page.getByRole('row', { name: 'count_parcels' }).innerText(), PATIENCE)
+    .toMatch(/^count_parcels\s+3\s+33.3%\s+1\s/);
+});
+
+it('builds nested input, shows images, asks questions, cancels, and explains providers', async () => {
+  const { page, result, sees, field, choose } = await open(sandbox({ 'parcels.ts': PARCELS }), [
+    '--tools',
+    'parcels.ts',
+  ]);
+  const press = (name) => page.getByRole('button', { name }).click();
+
+  await choose('pickup', 'book_pickup');
+  await press('Call');
+  await sees(result, 'invalid_input');
+  await press('Use the example');
+  expect(await field('lat').inputValue()).toBe('53.8');
+  await field('Type of from').selectOption({ label: 'kind: "depot"' });
+  await field('code').fill('LDS');
+  await press('Add to weights');
+  await field('weights[1]').fill('2.5');
+  await press('Remove weights[0]');
+  await field('speed').selectOption({ label: 'fast' });
+  await press('Set box');
+  await press('Set inner');
+  await field('label').first().fill('outer');
+  await field('label').last().fill('inner');
+  await press('Call');
+  await sees(result, '"weights": [');
+  const input = {
+    from: { kind: 'depot', code: 'LDS' },
+    weights: [2.5],
+    speed: 'fast',
+    box: { label: 'outer', inner: { label: 'inner' } },
+  };
+  expect(JSON.parse(await result.locator('pre').innerText())).toEqual(input);
+
+  await page.getByRole('radio', { name: 'JSON' }).check();
+  expect(JSON.parse(await field('Input as JSON').inputValue())).toEqual(input);
+  await field('Input as JSON').fill('{"from":');
+  await sees(page.getByRole('form'), 'This is not JSON');
+
+  await page.getByRole('link', { name: 'Providers' }).click();
+  await page.getByRole('checkbox').check();
+  await sees(page.getByRole('main'), '"strict": true');
+  await sees(page.getByRole('main'), 'inputSchema.properties.speed');
+  await page.getByRole('radio', { name: 'Anthropic' }).check();
+  await sees(page.getByRole('main'), '"input_schema"');
+  await page.getByRole('link', { name: 'Call' }).click();
+
+  await choose('draw', 'draw_label');
+  await press('Call');
+  await expect.poll(() => result.getByRole('img').evaluate((image) => image.naturalWidth), PATIENCE).toBe(1);
+
+  await choose('sign', 'sign_for');
+  await press('Call');
+  await field('Answer').fill('The porter');
+  await press('Answer');
+  await sees(result, 'it signs a receipt');
+  await press('Decline');
+  await sees(result, 'The porter did not sign');
+
+  await choose('van', 'wait_for_van');
+  await press('Call');
+  await sees(result, 'Still waiting');
+  await page.keyboard.press('Escape');
+  await sees(result, 'cancelled');
+});
+
+it('lists a thousand tools, follows a saved file, and fits a narrow dark window', async () => {
+  const tool = (name) => `def ${name}(sku: str):\n    """Look up a shelf."""\n    return sku\n`;
+  const shelves = Array.from({ length: 1000 }, (_, index) => tool(`shelf_${index}`)).join('');
+  const box = sandbox({ 'shelves.py': shelves, 'stock.py': tool('in_stock') });
+  const { page, search, sees, field, choose, child } = await open(
+    box,
+    ['--pytool', 'shelves.py', '--pytool', 'stock.py'],
+    { colorScheme: 'dark' },
+  );
+  const body = page.locator('body');
+
+  await sees(body, '1,001 tools');
+  expect(await page.getByRole('option').count()).toBeLessThan(100);
+  await search.focus();
+  for (let presses = 0; presses < 10; presses++) await page.keyboard.press('PageDown');
+  await page.keyboard.press('Enter');
+  await page.getByRole('heading', { name: 'shelf_100' }).waitFor();
+
+  await page.setViewportSize({ width: 375, height: 700 });
+  await choose('in_stock', 'in_stock');
+  await field('sku').fill('A-1');
+  box.write('stock.py', 'def in_stock(:\n');
+  await sees(body, 'stock.py:1');
+  box.write('stock.py', tool('in_stock').replace('sku: str', 'sku: str, aisle: int = 7'));
+  expect(await field('aisle').getAttribute('placeholder')).toBe('default: 7');
+  expect(await field('sku').inputValue()).toBe('A-1');
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+
+  const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
+  expect(await background()).not.toBe('rgb(255, 255, 255)');
+  await page.getByRole('button', { name: 'Theme' }).click();
+  await page.reload();
+  await expect.poll(background, PATIENCE).toBe('rgb(255, 255, 255)');
+
+  await field('sku').waitFor();
+  child.kill();
+  await sees(page.getByRole('alert'), 'does not answer');
+});

@@ -1,0 +1,88 @@
+import { useEffect, useState } from 'react';
+import { ConversationsView } from '../conversations/conversations-view.tsx';
+import { useStatus } from '../server/use-query.ts';
+import { ToolsView } from '../tools/tools-view.tsx';
+import { UsageView } from '../usage/usage-view.tsx';
+import { linkTo, useRoute } from './route.ts';
+import { ThemeButton } from './theme-button.tsx';
+
+const VIEWS = { tools: 'Tools', conversations: 'Conversations', usage: 'Usage' };
+
+export function App() {
+  const [first = '', item, tab] = useRoute();
+  const view = Object.hasOwn(VIEWS, first) ? first : 'tools';
+  const { data: status, error } = useStatus();
+  const [scope, setScope] = useState<'folder' | 'all'>('all');
+
+  useEffect(() => {
+    addEventListener('keydown', onShortcut);
+    return () => removeEventListener('keydown', onShortcut);
+  }, []);
+  useEffect(() => {
+    document.title = `${item ?? view} · toolspan inspector`;
+  }, [item, view]);
+
+  return (
+    <>
+      <header className="top">
+        <span className="brand">
+          <svg viewBox="0 0 20 20" aria-hidden="true">
+            <path d="M2 5h16M3 16a7 7 0 0 1 14 0" />
+          </svg>
+          <span>toolspan</span>
+        </span>
+        <nav className="tabs" aria-label="Views">
+          {Object.entries(VIEWS).map(([name, label], index) => (
+            <a
+              key={name}
+              href={linkTo(name)}
+              aria-current={name === view ? 'page' : undefined}
+              aria-keyshortcuts={`${index + 1}`}
+            >
+              {label}
+            </a>
+          ))}
+        </nav>
+        <span className={error ? 'live lost' : 'live'} title={status?.cwd}>
+          {error ? 'disconnected' : status?.cwd.split(/[\\/]/).at(-1)}
+        </span>
+        <ThemeButton />
+      </header>
+      {error && (
+        <p className="banner" role="alert">
+          {error} Each <code>toolspan inspect</code> prints a new address.
+        </p>
+      )}
+      {status && view === 'tools' && <ToolsView status={status} name={item} tab={tab} />}
+      {status && view === 'conversations' && (
+        <ConversationsView status={status} id={item} scope={scope} onScope={setScope} />
+      )}
+      {status && view === 'usage' && <UsageView status={status} scope={scope} onScope={setScope} />}
+    </>
+  );
+}
+
+function onShortcut(event: KeyboardEvent): void {
+  const typing = (event.target as Element).matches(
+    'textarea, select, input:not([type=checkbox], [type=radio])',
+  );
+  const chord = event.ctrlKey || event.metaKey;
+  if (chord ? event.key === 'k' : event.key === '/' && !typing) {
+    event.preventDefault();
+    focusSearch();
+  } else if (!typing && !chord && !event.altKey) {
+    const view = Object.keys(VIEWS)[Number(event.key) - 1];
+    if (view) location.hash = linkTo(view);
+  }
+}
+
+function focusSearch(): void {
+  const search = () => document.querySelector<HTMLInputElement>('.search input');
+  if (search()?.offsetParent) {
+    search()?.select();
+    return;
+  }
+  // A narrow window shows the list only while nothing is chosen.
+  location.hash = linkTo(location.hash.startsWith(linkTo('conversations')) ? 'conversations' : 'tools');
+  addEventListener('hashchange', () => requestAnimationFrame(() => search()?.select()), { once: true });
+}

@@ -1,0 +1,112 @@
+import type { ConversationSummary } from '@toolspan/loop/store';
+import { useMemo } from 'react';
+import { ErrorBoundary } from '../app/error-boundary.tsx';
+import { linkTo } from '../app/route.ts';
+import { Empty } from '../display/empty.tsx';
+import { formatDuration, formatNumber, formatTime } from '../display/format.ts';
+import { SearchList } from '../display/search-list.tsx';
+import type { Status } from '../protocol.ts';
+import { useQuery } from '../server/use-query.ts';
+import { RunTimeline } from './run-timeline.tsx';
+import { ScopeBox, type Scoped } from './scope-box.tsx';
+import { runsOf, usageOf } from './timeline.ts';
+
+export function ConversationsView({ status, id, scope, onScope }: Scoped & { status: Status; id?: string }) {
+  const { data, error } = useQuery('conversations', { scope }, status.conversations);
+  const items = useMemo(
+    () =>
+      data?.conversations.map((summary) => ({
+        id: summary.id,
+        title: summary.title || 'No prompt',
+        detail: `${formatTime(summary.updated)} · ${String(summary.cwd).split(/[\\/]/).at(-1)}`,
+        group: new Date(summary.updated).toLocaleDateString(undefined, { dateStyle: 'full' }),
+      })),
+    [data],
+  );
+  if (!data || !items) return error && <Empty title="The conversations cannot be listed">{error}</Empty>;
+  const summary = data.conversations.find((candidate) => candidate.id === id);
+
+  return (
+    <div className={id ? 'split chosen' : 'split'}>
+      <SearchList
+        noun="conversations"
+        items={items}
+        chosen={id}
+        linkOf={(chosen) => linkTo('conversations', chosen)}
+      >
+        {data.more && <span>(the newest)</span>}
+        <ScopeBox scope={scope} onScope={onScope} />
+      </SearchList>
+      <main tabIndex={-1}>
+        {id ? (
+          <ErrorBoundary key={id}>
+            <a className="back" href={linkTo('conversations')}>
+              ← All conversations
+            </a>
+            <Conversation id={id} summary={summary} mark={status.conversations} />
+          </ErrorBoundary>
+        ) : items.length ? (
+          <Empty title="Choose a conversation">
+            See each step and call with its time and tokens. A run that is going on grows as you watch.
+          </Empty>
+        ) : (
+          <Empty title="No conversations yet">
+            Run <code>toolspan "your prompt"</code> in another terminal, and it appears here.
+          </Empty>
+        )}
+      </main>
+    </div>
+  );
+}
+
+function Conversation({
+  id,
+  summary,
+  mark,
+}: {
+  id: string;
+  summary: ConversationSummary | undefined;
+  mark: string;
+}) {
+  const { data: entries, error } = useQuery('conversation', { id }, summary?.updated ?? mark);
+  const runs = useMemo(() => runsOf(entries ?? []), [entries]);
+  if (!entries) return error && <Empty title="This conversation cannot be read">{error}</Empty>;
+
+  const steps = runs.flatMap((run) => run.steps);
+  const calls = steps.flatMap((step) => step.calls);
+  const usage = usageOf(runs);
+  const totals = {
+    Time: formatDuration(runs.reduce((total, run) => total + run.end - run.start, 0)),
+    Steps: steps.length,
+    Calls: calls.length,
+    Failed: calls.filter((call) => call.result?.message.isError).length,
+    'Tokens in': usage.inputTokens,
+    Cached: usage.cachedInputTokens,
+    'Tokens out': usage.outputTokens,
+  };
+
+  return (
+    <>
+      <header className="heading">
+        <div className="title">
+          <h1>{summary?.title || id}</h1>
+          <span className="place">{id}</span>
+        </div>
+        <dl className="totals">
+          {Object.entries(totals).map(([label, total]) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{typeof total === 'number' ? formatNumber(total) : total}</dd>
+            </div>
+          ))}
+        </dl>
+      </header>
+      <div className="runs">
+        {runs.map((run, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: runs are only ever added
+          <RunTimeline key={index} run={run} number={index + 1} />
+        ))}
+      </div>
+    </>
+  );
+}

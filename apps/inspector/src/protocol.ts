@@ -1,0 +1,83 @@
+// What the page and its server, in apps/agent, say to each other. Types only.
+import type { ConversationSummary, StoredEntry } from '@toolspan/loop/store';
+import type { LoweringTarget, SchemaChange } from '@toolspan/provider/internal';
+import type {
+  ContentPart,
+  Json,
+  Problem,
+  Progress,
+  Question,
+  ToolDefinition,
+  UsedTool,
+} from '@toolspan/tools-generics';
+
+/** The page asks for this every second. Each mark changes when what it names has. */
+export interface Status {
+  cwd: string;
+  tools: string;
+  conversations: string;
+  calls: number;
+  problems: Problem[];
+}
+
+export interface ToolSummary {
+  name: string;
+  source: string;
+  description: string;
+}
+
+export interface ToolDetail extends ToolDefinition {
+  source: string;
+  /** The tool as it is written into a prompt, for a model without native tool calls. */
+  prompt: string;
+}
+
+export type ProviderDefinition = { target: LoweringTarget } & (
+  | { ok: true; wire: Json; changes: SchemaChange[] }
+  | { ok: false; reason: string }
+);
+
+export interface ConversationList {
+  conversations: ConversationSummary[];
+  /** Older ones were left out. */
+  more: boolean;
+}
+
+export interface ToolUsage {
+  tool: string;
+  calls: number;
+  failures: number;
+  repaired: number;
+  /** Over the calls that ran. Absent if none did. */
+  medianMs?: number | undefined;
+  p95Ms?: number | undefined;
+}
+
+/** `scope=folder` keeps the conversations that began in the working folder. */
+type Scoped = { scope: 'folder' | 'all' };
+
+/** Each `GET /api/NAME`. */
+export interface Queries {
+  status: { given: Record<string, never>; gives: Status };
+  tools: { given: Record<string, never>; gives: ToolSummary[] };
+  tool: { given: { name: string }; gives: ToolDetail };
+  definitions: { given: { name: string; strict: 'true' | 'false' }; gives: ProviderDefinition[] };
+  conversations: { given: Scoped; gives: ConversationList };
+  conversation: { given: { id: string }; gives: StoredEntry[] };
+  usage: { given: Scoped; gives: ToolUsage[] };
+}
+
+/** The body of each `POST /api/NAME`. The page makes up a call's `id`. */
+export interface Actions {
+  call: { id: string; name: string; input: Json };
+  cancel: { id: string };
+  /** Without an `answer`, the call's open question is declined. */
+  answer: { id: string; answer?: Json | undefined };
+}
+
+/** The reply to `call` is one of these on each line, and ends with the record. */
+export type CallUpdate =
+  | { type: 'progress'; progress: Progress }
+  | { type: 'log'; text: string }
+  | { type: 'question'; question: Question; approval: boolean }
+  | { type: 'record'; record: UsedTool; content: readonly ContentPart[] };

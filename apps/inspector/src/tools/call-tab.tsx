@@ -1,0 +1,102 @@
+import type { Json } from '@toolspan/tools-generics';
+import { useEffect, useRef, useState } from 'react';
+import { Choice } from '../display/choice.tsx';
+import { JsonInput } from '../form/inputs.tsx';
+import { SchemaForm } from '../form/schema-form.tsx';
+import { blankOf, type Value } from '../form/shape.ts';
+import type { ToolDetail } from '../protocol.ts';
+import { CallResult } from './call-result.tsx';
+import { cancelCall, startCall, useCall } from './calls.ts';
+
+/** What was typed for each tool outlives its form, which a save with a mistake in it can take away. */
+const drafts = new Map<string, Value>();
+const MODIFIER = /Mac|iP/.test(navigator.platform) ? '⌘' : 'Ctrl';
+
+export function CallTab({ tool }: { tool: ToolDetail }) {
+  const { name, inputSchema, examples = [] } = tool;
+  const blank = (): Value => blankOf(inputSchema, inputSchema) ?? {};
+  const form = useRef<HTMLFormElement>(null);
+  const [input, setInput] = useState(() => drafts.get(name) ?? blank());
+  const [view, setView] = useState<'form' | 'json'>('form');
+  // Fields keep the text that is being typed, so a value from elsewhere needs new fields.
+  const [fills, setFills] = useState(0);
+  const call = useCall(name);
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      if (event.key === 'Escape' && !(event.target as Element).closest('.search')) cancelCall(name);
+      if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+      event.preventDefault();
+      ((event.target as Element).closest('form') ?? form.current)?.requestSubmit();
+    }
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
+  }, [name]);
+
+  function edit(value: Value): void {
+    drafts.set(name, value);
+    setInput(value);
+  }
+
+  function fill(value: Value): void {
+    edit(value);
+    setFills(fills + 1);
+  }
+
+  return (
+    <div className="columns">
+      <form
+        ref={form}
+        aria-label="Input"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void startCall(name, input ?? {});
+        }}
+      >
+        <div className="bar">
+          <h2>Input</h2>
+          <Choice
+            label="Edit as"
+            options={{ form: 'Form', json: 'JSON' }}
+            value={view}
+            onChange={(next) => form.current?.reportValidity() && setView(next)}
+          />
+        </div>
+        <div key={fills} className="fields">
+          {view === 'form' ? (
+            <SchemaForm schema={inputSchema} value={input} onChange={edit} />
+          ) : (
+            <JsonInput aria-label="Input as JSON" className="tall" value={input} onChange={edit} />
+          )}
+        </div>
+        <div className="actions">
+          <button type="submit" className="primary" aria-disabled={call?.running}>
+            Call <kbd>{MODIFIER} ↵</kbd>
+          </button>
+          {call?.running && (
+            <button type="button" onClick={() => cancelCall(name)}>
+              Cancel <kbd>Esc</kbd>
+            </button>
+          )}
+          <span className="spacer" />
+          {examples.map((example, index) => (
+            <button
+              // biome-ignore lint/suspicious/noArrayIndexKey: an example is known by its place
+              key={index}
+              type="button"
+              className="quiet"
+              title={JSON.stringify(example)}
+              onClick={() => fill(example as Json)}
+            >
+              {examples.length > 1 ? `Example ${index + 1}` : 'Use the example'}
+            </button>
+          ))}
+          <button type="button" className="quiet" onClick={() => fill(blank())}>
+            Clear
+          </button>
+        </div>
+      </form>
+      <CallResult name={name} call={call} />
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+import type { Json, Progress } from '@toolspan/tools-generics';
+import { useSyncExternalStore } from 'react';
+import { messageOf } from '../display/format.ts';
+import type { CallUpdate } from '../protocol.ts';
+import { act, streamCall } from '../server/requests.ts';
+
+export interface Call {
+  id: string;
+  running: boolean;
+  log: string;
+  progress?: Progress;
+  asked?: Extract<CallUpdate, { type: 'question' }> & { id: string };
+  result?: Extract<CallUpdate, { type: 'record' }>;
+  /** Why no record came. */
+  failure?: string;
+}
+
+const MAX_LOG_CHARS = 200_000;
+
+// Each tool's latest call lives outside the components, so that it goes on while the user looks elsewhere.
+const calls = new Map<string, Call>();
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+function change(name: string, fields: Partial<Call>): void {
+  calls.set(name, { ...(calls.get(name) as Call), ...fields });
+  for (const listener of listeners) listener();
+}
+
+export function useCall(name: string): Call | undefined {
+  return useSyncExternalStore(subscribe, () => calls.get(name));
+}
+
+export async function startCall(name: string, input: Json): Promise<void> {
+  if (calls.get(name)?.running) return;
+  const id = crypto.randomUUID();
+  let log = '';
+  calls.delete(name);
+  change(name, { id, running: true, log });
+  try {
+    await streamCall({ id, name, input }, (update) => {
+      if (update.type === 'progress') change(name, { progress: update.progress });
+      if (update.type === 'question') change(name, { asked: { ...update, id: crypto.randomUUID() } });
+      if (update.type === 'record') change(name, { result: update });
+      if (update.type !== 'log') return;
+      log = `${log}${update.text.replace(/\n$/, '')}\n`.slice(-MAX_LOG_CHARS);
+      change(name, { log });
+    });
+  } catch (error) {
+    change(name, { failure: messageOf(error) });
+  }
+  change(name, { running: false, asked: undefined });
+}
+
+export function cancelCall(name: string): void {
+  const call = calls.get(name);
+  if (call?.running)
+    act('cancel', { id: call.id }).catch((error) => change(name, { failure: messageOf(error) }));
+}
+
+export function answerCall(name: string, answer: Json | undefined): void {
+  const call = calls.get(name);
+  if (!call?.asked) return;
+  change(name, { asked: undefined });
+  act('answer', { id: call.id, answer }).catch((error) => change(name, { failure: messageOf(error) }));
+}
