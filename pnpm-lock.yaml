@@ -105,6 +105,9 @@ importers:
       '@toolspan/agent':
         specifier: workspace:^
         version: link:../apps/agent
+      '@toolspan/loaders':
+        specifier: workspace:^
+        version: link:../packages/loaders
       '@toolspan/mcp':
         specifier: workspace:^
         version: link:../packages/mcp
