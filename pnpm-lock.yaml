@@ -108,21 +108,36 @@ importers:
       '@toolspan/loaders':
         specifier: workspace:^
         version: link:../packages/loaders
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../packages/loop
       '@toolspan/mcp':
         specifier: workspace:^
         version: link:../packages/mcp
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../packages/provider-anthropic
       '@toolspan/provider-local':
         specifier: workspace:^
         version: link:../packages/provider-local
       '@toolspan/provider-openai':
         specifier: workspace:^
         version: link:../packages/provider-openai
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      minisearch:
+        specifier: ^7.2.0
+        version: 7.2.0
+      toolspan-wire-server:
+        specifier: workspace:^
+        version: link:../test/wire-server
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,4 +1,4 @@
-import { type Endpoint, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
+import { type Endpoint, NO_KEY, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
 
 export const OPENAI: Service = {
   baseURL: 'https://api.openai.com/v1',
@@ -10,9 +10,10 @@ export const MAX_IMAGE_BYTES: number = 20 * 1024 * 1024;
 
 /** Loads the SDK, and gives a function that posts a body which is JSON already. */
 export async function connect(path: string, endpoint: Endpoint, transport: typeof fetch): Promise<Send> {
-  const { OpenAI } = await import('openai/client');
+  const sdk = await import('openai/client');
 
-  class Client extends OpenAI {
+  // The class's name goes into the User-Agent header.
+  class OpenAI extends sdk.OpenAI {
     // The SDK keeps only a body's `error` field, which many compatible servers do not have.
     protected override makeStatusError(
       status: number,
@@ -25,14 +26,14 @@ export async function connect(path: string, endpoint: Endpoint, transport: typeo
   }
 
   const url = new URL(endpoint.baseURL);
-  const client = new Client({
-    baseURL: url.origin + url.pathname,
+  const client = new OpenAI({
+    baseURL: url.origin + url.pathname.replace(/\/(chat\/completions|responses)$/, ''),
     defaultQuery: Object.fromEntries(url.searchParams),
     // The SDK insists on a key. A null header keeps this one from being sent.
     apiKey: endpoint.apiKey ?? 'none',
     adminAPIKey: null,
     ...(!endpoint.apiKey && { organization: null, project: null }),
-    defaultHeaders: { ...(!endpoint.apiKey && { authorization: null }), ...endpoint.headers },
+    defaultHeaders: { ...(!endpoint.apiKey && NO_KEY), ...endpoint.headers },
     // Retries are made a level up, where they can be reported and can cover a stream that drops.
     maxRetries: 0,
     fetch: transport,
