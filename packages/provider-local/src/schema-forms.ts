@@ -3,13 +3,20 @@ import { isRecord } from '@toolspan/tools-generics/internal';
 
 /** Unions inside intersections multiply. Past this many, the rest are not offered. */
 const MAX_FORMS = 64;
+/** Unions that refer to each other have countless paths. Past this many references, one allows every value. */
+const MAX_REFERENCES = 500;
+
+interface Walk {
+  root: JsonSchema;
+  references: number;
+}
 
 /**
  * The plain forms that a value may take: each has at most one `type`, and no `$ref`, `allOf`, `anyOf`,
  * `oneOf` or `const` at its top. Their properties and items are as they were.
  */
 export function alternativesOf(schema: unknown, root: JsonSchema): JsonSchema[] {
-  return expand(schema, root, []).flatMap((form) => {
+  return expand(schema, { root, references: 0 }, []).flatMap((form) => {
     const types: unknown[] = [form.type ?? impliedType(form)].flat();
     if (form.nullable === true) types.push('null');
     if (Array.isArray(form.enum)) return form.enum.length > 0 ? [form] : [];
@@ -17,16 +24,17 @@ export function alternativesOf(schema: unknown, root: JsonSchema): JsonSchema[] 
   });
 }
 
-function expand(schema: unknown, root: JsonSchema, visiting: readonly string[]): JsonSchema[] {
+function expand(schema: unknown, walk: Walk, visiting: readonly string[]): JsonSchema[] {
   if (!isRecord(schema)) return schema === false ? [] : [{}];
   const { $ref, allOf, anyOf, oneOf, ...own } = schema as JsonSchema;
   const factors: JsonSchema[][] = [];
   if (typeof $ref === 'string') {
-    factors.push(visiting.includes($ref) ? [] : expand(resolveRef($ref, root), root, [...visiting, $ref]));
+    const target = walk.references++ < MAX_REFERENCES ? resolveRef($ref, walk.root) : true;
+    factors.push(visiting.includes($ref) ? [] : expand(target, walk, [...visiting, $ref]));
   }
-  if (Array.isArray(allOf)) factors.push(...allOf.map((part) => expand(part, root, visiting)));
+  if (Array.isArray(allOf)) factors.push(...allOf.map((part) => expand(part, walk, visiting)));
   for (const union of [anyOf, oneOf]) {
-    if (Array.isArray(union)) factors.push(union.flatMap((part) => expand(part, root, visiting)));
+    if (Array.isArray(union)) factors.push(union.flatMap((part) => expand(part, walk, visiting)));
   }
   let forms = ['const' in own ? { ...own, enum: [own.const] } : own];
   for (const factor of factors) {
@@ -44,7 +52,7 @@ function merge(a: JsonSchema, b: JsonSchema): JsonSchema {
   if (isRecord(ours) && isRecord(theirs)) {
     merged.properties = Object.fromEntries(
       Object.entries({ ...ours, ...theirs }).map(([name, property]) => {
-        const isShared = Object.hasOwn(ours, name) && Object.hasOwn(theirs, name);
+        const isShared = Object.hasOwn(ours, name) && Object.hasOwn(theirs, name) && ours[name] !== property;
         return [name, isShared ? { allOf: [ours[name], property] } : property];
       }),
     );

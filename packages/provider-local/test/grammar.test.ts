@@ -75,6 +75,15 @@ it.each<[string, JsonSchema, unknown[], unknown[]]>([
   expect([...good, ...bad].filter((value) => matches(spacedJson(value)))).toEqual(good);
 });
 
+it('copes with references that multiply', () => {
+  const refs = Array.from({ length: 14 }, (_, i) => ({ $ref: `#/$defs/${i}` }));
+  const $defs = Object.fromEntries(refs.map((_, i) => [i, { anyOf: [int, ...refs] }]));
+  expect(matcher({ anyOf: refs, $defs })('1')).toBe(true);
+  const self = { $ref: '#' };
+  const twice = matcher({ properties: { p: { allOf: [self, self, { properties: { p: self } }] } } });
+  expect(['{"p": {"p": {}}}', '{"p": 1}'].map(twice)).toEqual([true, false]);
+});
+
 it('leaves no room for idle white space', () => {
   expect(['[1, 2]', '[1,  2]', '[\n1]', ' []'].filter(matcher({}))).toEqual(['[1, 2]']);
 });

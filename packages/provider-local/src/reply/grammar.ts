@@ -4,6 +4,9 @@ import { alternativesOf } from '../schema-forms.ts';
 
 /** llama.cpp writes a counted repetition out in full, so larger bounds are left to validation. */
 const MAX_COUNTED = 100;
+/** Intersections of types that contain themselves give new schemas without end. Past these, any value goes. */
+const MAX_SCHEMAS = 500;
+const MAX_SCHEMA_LENGTH = 100_000;
 
 const JSON_RULES = String.raw`
 char ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
@@ -48,6 +51,7 @@ export class Grammar {
     const key = JSON.stringify(schema);
     const known = names.get(key);
     if (known) return known;
+    if (names.size >= MAX_SCHEMAS || (schema !== root && key.length > MAX_SCHEMA_LENGTH)) return 'value';
     const place = this.#rules.push('') - 1;
     names.set(key, `r${place}`);
     this.#rules[place] = this.#alternatives(schema, root);
