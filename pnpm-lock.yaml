@@ -53,6 +53,9 @@ importers:
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../../packages/mcp
       '@toolspan/project':
         specifier: workspace:^
         version: link:../../packages/project
@@ -93,18 +96,48 @@ importers:
 
   bench:
     dependencies:
+      '@modelcontextprotocol/client':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server':
+        specifier: ^2.6.0
+        version: 2.6.0
+      '@toolspan/agent':
+        specifier: workspace:^
+        version: link:../apps/agent
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../packages/loop
+      '@toolspan/mcp':
+        specifier: workspace:^
+        version: link:../packages/mcp
       '@toolspan/provider':
         specifier: workspace:^
         version: link:../packages/provider
+      '@toolspan/provider-anthropic':
+        specifier: workspace:^
+        version: link:../packages/provider-anthropic
       '@toolspan/provider-local':
         specifier: workspace:^
         version: link:../packages/provider-local
       '@toolspan/provider-openai':
         specifier: workspace:^
         version: link:../packages/provider-openai
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      minisearch:
+        specifier: ^7.2.0
+        version: 7.2.0
+      toolspan-wire-server:
+        specifier: workspace:^
+        version: link:../test/wire-server
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/doc-code:
     dependencies:

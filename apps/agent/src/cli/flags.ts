@@ -29,6 +29,10 @@ const RUN = {
   system: { short: 's', value: 'TEXT', help: 'the system prompt' },
   persona: { value: 'FILE', help: 'the system prompt, from a file' },
   reasoning: { short: 'r', value: 'EFFORT', choices: ['low', 'medium', 'high'], help: 'reasoning effort' },
+  selection: { value: 'HOW', choices: ['native', 'structured'], help: 'how the model picks tools' },
+  strategy: { value: 'HOW', choices: ['direct', 'ptrr'], help: 'how a task is worked through' },
+  ranker: { value: 'HOW', choices: ['keywords', 'embeddings'], help: 'how tool search ranks' },
+  'output-schema': { value: 'FILE', help: 'a JSON Schema, in a file or inline, that each answer must fit' },
   strict: { help: "have the provider enforce the tools' schemas" },
 } as const satisfies Record<string, Flag>;
 
@@ -52,6 +56,16 @@ const SOURCES = {
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
+const SERVING = {
+  http: { value: 'PORT', kind: 'count', commands: ['serve'], help: 'serve on HTTP; 0 picks a free port' },
+  host: {
+    value: 'ADDRESS',
+    commands: ['serve'],
+    help: 'listen there; any but loopback needs TOOLSPAN_SERVE_TOKEN',
+  },
+  'allow-host': { value: 'NAME', kind: 'list', commands: ['serve'], help: 'accept this Host and Origin too' },
+} as const satisfies Record<string, Flag>;
+
 const APPROVALS = {
   yes: { short: 'y', help: 'answer yes to every approval; it never beats --deny' },
   allow: { value: 'RULE', kind: 'list', help: "allow calls: 'file_*', 'shell_exec(git status*)'" },
@@ -67,6 +81,11 @@ const LIMITS = {
     value: 'SECONDS',
     kind: 'number',
     help: 'how long a call may go without progress; 0 for no limit',
+  },
+  'tool-budget': {
+    value: 'TOKENS',
+    kind: 'count',
+    help: 'the most tokens of tools in a request; 0 for no budget',
   },
   'context-window': {
     value: 'TOKENS',
@@ -87,6 +106,7 @@ const OUTPUT = {
 export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
+  Serving: SERVING,
   Approvals: APPROVALS,
   Limits: LIMITS,
   Output: OUTPUT,
