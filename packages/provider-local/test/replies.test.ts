@@ -182,6 +182,16 @@ describe('the prompt', () => {
     expect(second.usage.cachedInputTokens).toBe(first.usage.inputTokens + first.usage.outputTokens);
   });
 
+  it('spells out an output schema only if the caller has not asked for JSON itself', async () => {
+    const model = await toy(greets);
+    const added = async (system: string) => {
+      const shaped = await ask(model, { system, outputSchema: { type: 'boolean' } });
+      return shaped.usage.inputTokens - (await ask(model, { system })).usage.inputTokens;
+    };
+    expect(await added('Answer in JSON.')).toBe(0);
+    expect(await added('Answer.')).toBeGreaterThan(0);
+  });
+
   it('is refused when it is too long, and the next request works', async () => {
     const model = await toy(greets, { contextWindow: 256 });
     for (const length of [300, 10_000_000]) {

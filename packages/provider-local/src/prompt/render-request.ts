@@ -20,8 +20,15 @@ export interface RenderedRequest {
 
 export function renderRequest(request: ModelRequest, dialect: Dialect): RenderedRequest {
   const { tools = [], outputSchema } = request;
+  // Callers that describe the JSON themselves, as the loop does, need not pay for it twice.
+  const isDescribed = [
+    request.system,
+    ...request.messages.map((message) => message.role === 'user' && textOf(message)),
+  ].some((text) => text && /\bJSON\b/.test(text));
   const shape =
-    outputSchema && `Give your answer as JSON that follows this schema: ${spacedJson(outputSchema)}`;
+    outputSchema &&
+    !isDescribed &&
+    `Give your answer as JSON that follows this schema: ${spacedJson(outputSchema)}`;
   const system = [request.system, shape].filter(Boolean).join('\n\n');
   const plain: Turn[] = system ? [{ role: 'system', content: [system] }] : [];
   const preamble = tools.length > 0 ? dialect.format.preamble(system, tools) : plain;
