@@ -1,0 +1,64 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { decodeText, type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
+import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import type { Document } from './findings.ts';
+
+/** The file that a path names, from the first of the folders that has it. */
+export function findFile(path: string, folders: readonly string[]): string | undefined {
+  // A graph that was written on Windows runs elsewhere too.
+  const spellings = [path, path.replaceAll('\\', '/')];
+  return folders.flatMap((folder) => spellings.map((spelling) => resolve(folder, spelling))).find(isFile);
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function readText(file: string, maxBytes: number): string {
+  if (statSync(file).size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
+  return decodeText(readFileSync(file));
+}
+
+/** Reads JSON, with or without comments and trailing commas. Throws an error that names the place. */
+export function readDocument(file: string, cwd: string, maxBytes: number): Document {
+  const near = relative(cwd, file);
+  const label = near.startsWith('..') || isAbsolute(near) ? file : near;
+  let line = '';
+  try {
+    const text = readText(file, maxBytes);
+    const lineAt = lineFinder(text);
+    const errors: ParseError[] = [];
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
+    const [error] = errors;
+    if (error || !tree) {
+      line = `:${lineAt(error?.offset ?? 0)}`;
+      const cause = error ? printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&') : 'it is empty';
+      throw new Error(`this is not JSON (${cause.toLowerCase()})`);
+    }
+    const lineOf = (path: JsonPath): number => {
+      const node = findNodeAtLocation(tree, [...path]);
+      return node ? lineAt(node.offset) : lineOf(path.slice(0, -1));
+    };
+    return { label, folder: dirname(file), value: JSON.parse(JSON.stringify(getNodeValue(tree))), lineOf };
+  } catch (error) {
+    throw new Error(`${label}${line}: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}.`);
+  }
+}
+
+function lineFinder(text: string): (offset: number) => number {
+  const ends = Array.from(text.matchAll(/\n/g), (match) => match.index);
+  return (offset) => {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] as number) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
+  };
+}

@@ -1,0 +1,22 @@
+import type { AgentEvent, RunResult } from '@toolspan/loop';
+import type { Context } from '../definition.ts';
+
+/** `depth` is 0 for the graph's own path, and one more inside each node or graph that was called as a tool. */
+export type GraphEvent = { graph: string; node: string; depth: number } & (
+  | { type: 'node_start' }
+  /** An event of the node's run or call. */
+  | { type: 'node_event'; event: AgentEvent }
+  | { type: 'node_end'; text: string; error?: string | undefined }
+);
+
+/** `text` is the last node's output. `usedTools` and `usage` cover every node, nested ones included. */
+export interface GraphResult extends RunResult {
+  /** The nodes that were visited, in order, less those that were called as tools. */
+  path: string[];
+  ctx: Context;
+}
+
+export interface GraphRunOptions {
+  signal?: AbortSignal | undefined;
+  onEvent?: ((event: GraphEvent) => void) | undefined;
+}

@@ -1,0 +1,25 @@
+import type { AgentOptions } from '@toolspan/loop';
+import type { Model } from '@toolspan/provider';
+import type { AgentHandle, RegisteredTool } from '@toolspan/tools-generics';
+import type { PlannedNode } from '../plan/plan.ts';
+
+/** The options that every node's agent gets. */
+export type SharedOptions = Omit<AgentOptions, 'model' | 'tools' | 'history' | 'onEvent'>;
+
+/** The tools that a node has picked from sources. */
+export interface PickedTools {
+  list(): readonly RegisteredTool[];
+  refresh?(): Promise<void>;
+  prepare?(agent: AgentHandle): Promise<void>;
+}
+
+/** All that a run needs from the world outside it. */
+export interface GraphHost {
+  options: SharedOptions;
+  maxVisits?: number | undefined;
+  modelOf(node: PlannedNode): Model | Promise<Model>;
+  toolsOf(node: PlannedNode): PickedTools;
+  /** What the tool of a tool node gets as `context.agent`. */
+  agent?: (() => AgentHandle | undefined) | undefined;
+  append(file: string, text: string): Promise<void>;
+}

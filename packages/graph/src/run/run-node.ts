@@ -1,0 +1,80 @@
+import { type AgentEvent, createAgent, type RunResult } from '@toolspan/loop';
+import { callTool, type Json, type ToolRegistry } from '@toolspan/tools-generics';
+import { contentOf, messageOf } from '@toolspan/tools-generics/internal';
+import type { Context, Text } from '../definition.ts';
+import type { PlannedNode } from '../plan/plan.ts';
+import { mapTexts } from '../template/map-texts.ts';
+import { compileTemplate } from '../template/template.ts';
+import type { GraphHost } from './host.ts';
+
+/** One visit to a node. */
+export interface Visit {
+  host: GraphHost;
+  registry: ToolRegistry;
+  ctx: Context;
+  /** The node gives the graph's answer, so the output schema holds for it. */
+  isLast: boolean;
+  signal: AbortSignal | undefined;
+  onEvent(event: AgentEvent): void;
+}
+
+/** `value` is what `save_output` stores: a model's text, or a tool's output as it is. */
+export type NodeResult = RunResult & { value: Json };
+
+export function runNode(node: PlannedNode, visit: Visit): Promise<NodeResult> {
+  return node.type === 'tool' ? runToolNode(node, visit) : runAiNode(node, visit);
+}
+
+async function runAiNode(node: Exclude<PlannedNode, { type: 'tool' }>, visit: Visit): Promise<NodeResult> {
+  const { host, registry, ctx, isLast, signal, onEvent } = visit;
+  const prompt = fill(node.usr_prompt, ctx, 'usr_prompt');
+  if (!prompt.trim()) throw new Error('usr_prompt is empty once it is filled in. Is an input missing?');
+  const agent = createAgent({
+    ...host.options,
+    model: await host.modelOf(node),
+    tools: registry,
+    system: node.sys_prompt === undefined ? host.options.system : fill(node.sys_prompt, ctx, 'sys_prompt'),
+    maxOutputTokens: node.max_output_tokens ?? host.options.maxOutputTokens,
+    outputSchema: isLast ? host.options.outputSchema : undefined,
+  });
+  const result = { ...(await agent.run(prompt, { signal, onEvent })) };
+
+  // A node that sets its own limit has asked for a short answer.
+  if (result.stopReason === 'length' && node.max_output_tokens && result.text && !(isLast && host.options.outputSchema)) {
+    const problem = { source: node.place, message: 'the answer was cut off at max_output_tokens.' };
+    onEvent({ type: 'problem', problem });
+    Object.assign(result, { stopReason: 'stop', error: undefined, problems: [...result.problems, problem] });
+  }
+  return { ...result, value: result.text };
+}
+
+async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): Promise<NodeResult> {
+  const { host, registry, ctx, signal, onEvent } = visit;
+  const { approve, ask, limits, repair, callTool: makeCall = callTool } = host.options;
+  const { tool_args = {} } = node;
+  const input = typeof tool_args === 'function' ? tool_args(ctx) : mapTexts(tool_args, (text) => fill(text, ctx, 'tool_args'));
+  await registry.refresh();
+  const name = registry.list()[0]?.name ?? node.tool_name;
+  const record = await makeCall({ name, input }, { registry, approve, ask, limits, repair, agent: host.agent?.(), signal, onEvent });
+
+  const text = contentOf(record).map((part) => (part.type === 'text' ? part.text : `[${part.mimeType}]`)).join('\n');
+  return {
+    text,
+    value: record.output ?? null,
+    usedTools: [record],
+    usage: { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 },
+    problems: [],
+    stopReason: record.error ? 'error' : 'stop',
+    error: record.error && { code: 'error', message: `${name} failed (${record.error.code}): ${record.error.message}` },
+  };
+}
+
+function fill(template: Text, ctx: Context, field: string): string {
+  try {
+    if (typeof template === 'function') return template(ctx);
+    // Jinja drops a template's last newline, which a tool's argument must keep.
+    return compileTemplate(field === 'tool_args' ? `${template}\n` : template).render({ ctx });
+  } catch (error) {
+    throw new Error(`${field} cannot be filled in: ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,170 @@
+import type { RunError, RunResult, StopReason } from '@toolspan/loop';
+import { type CallContext, type Json, type ToolLike, toolError, wrapMCPTool } from '@toolspan/tools-generics';
+import { messageOf, setOwn } from '@toolspan/tools-generics/internal';
+import type { GraphPlan, PlannedGraph, PlannedNode, ToolPick } from '../plan/plan.ts';
+import { changesThings } from './changes-things.ts';
+import type { GraphResult, GraphRunOptions } from './events.ts';
+import { inputSchemaOf, inputsOfCall, missingInputs, type ToolInput } from './graph-input.ts';
+import type { GraphHost } from './host.ts';
+import { NodeRegistry } from './node-registry.ts';
+import { type NodeResult, runNode } from './run-node.ts';
+
+const DEFAULT_MAX_VISITS = 1000;
+const MAX_DEPTH = 8;
+
+/** What all the nodes of one run share, nested ones included. */
+interface Run extends Pick<RunResult, 'usedTools' | 'usage' | 'problems'>, Pick<GraphRunOptions, 'onEvent'> {
+  plan: GraphPlan;
+  host: GraphHost;
+  visits: number;
+}
+
+/** Where in the run a node is visited. */
+interface Frame {
+  run: Run;
+  graph: PlannedGraph;
+  ctx: Record<string, Json>;
+  /** The `ctx.input` of a node that is called as a tool. Calls side by side each see their own. */
+  input?: Json | undefined;
+  depth: number;
+  signal: AbortSignal | undefined;
+}
+
+/** Ends a walk through a graph. */
+class Stopped extends Error {
+  readonly stopReason: StopReason;
+  readonly code: RunError['code'];
+
+  constructor(stopReason: StopReason, { code, message }: RunError) {
+    super(message);
+    this.stopReason = stopReason;
+    this.code = code;
+  }
+}
+
+/** Runs a graph from its start. A failure is a result too. */
+export async function runPlan(plan: GraphPlan, host: GraphHost, inputs: ToolInput, { signal, onEvent }: GraphRunOptions = {}): Promise<GraphResult> {
+  const [graph] = plan.graphs;
+  const usage = { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 };
+  const run: Run = { plan, host, onEvent, visits: 0, usedTools: [], usage, problems: [] };
+  const ctx = { ...graph.texts, ...inputs };
+  const path: string[] = [];
+  const facts = { usedTools: run.usedTools, usage, problems: run.problems, path, ctx };
+  try {
+    const missing = missingInputs(graph, inputs);
+    if (missing.length) throw new Error(`${graph.label}: no value was given for the input ${missing.join(', ')}.`);
+    // A model that can't be opened must not be found out halfway.
+    for (const node of plan.graphs.flatMap(({ nodes }) => nodes)) if (node.type !== 'tool') await host.modelOf(node);
+    const { text, output } = await walk({ run, graph, ctx, depth: 0, signal }, path);
+    return { text, ...(output !== undefined && { output }), stopReason: 'stop', ...facts };
+  } catch (thrown) {
+    const { stopReason, code, message } = signal?.aborted ? stopped('cancelled', 'The run was interrupted.') : asStopped(thrown);
+    return { text: '', stopReason, ...facts, error: { code, message } };
+  }
+}
+
+async function walk(frame: Frame, path: string[] = []): Promise<NodeResult> {
+  for (let node = nodeNamed(frame.graph, frame.graph.start); ; ) {
+    countVisit(node, frame);
+    path.push(node.name);
+    let next: string | undefined;
+    try {
+      const result = await visit(node, frame);
+      next = node.next.find((name) => result.text.includes(name)) ?? node.next.at(-1);
+      if (next === undefined) return result;
+    } catch (error) {
+      if (!node.on_error) throw error;
+      frame.ctx.error = messageOf(error);
+      next = node.on_error;
+    }
+    node = nodeNamed(frame.graph, next);
+  }
+}
+
+function countVisit(node: PlannedNode, { run, signal }: Frame): void {
+  signal?.throwIfAborted();
+  run.visits++;
+  checkVisits(node, run);
+}
+
+function checkVisits(node: PlannedNode, { host, visits }: Run): void {
+  const { maxVisits = DEFAULT_MAX_VISITS } = host;
+  if (visits > maxVisits) throw stopped('max_steps', `${node.place}: the graph reached its limit of ${maxVisits} node visits.`);
+}
+
+/** Runs one node, and saves and writes its output. Throws if it fails. */
+async function visit(node: PlannedNode, frame: Frame): Promise<NodeResult> {
+  const { run, graph, ctx, input, depth, signal } = frame;
+  const { host, onEvent } = run;
+  const where = { graph: graph.name, node: node.name, depth };
+  onEvent?.({ type: 'node_start', ...where });
+  let result: NodeResult;
+  try {
+    result = await runNode(node, {
+      host,
+      registry: new NodeRegistry(host.toolsOf(node), node.picks.flatMap((pick) => nestedTool(pick, frame) ?? [])),
+      ctx: input === undefined ? ctx : { ...ctx, input },
+      isLast: depth === 0 && !node.next.length,
+      signal,
+      onEvent: (event) => onEvent?.({ type: 'node_event', ...where, event }),
+    });
+    addUp(run, result);
+    if (result.error) throw new Stopped(result.stopReason, result.error);
+    if (node.save_output) setOwn(ctx, node.save_output, result.value);
+    if (node.write_output) await host.append(node.write_output, `${result.text}\n`);
+  } catch (thrown) {
+    const { stopReason, code, message } = asStopped(thrown);
+    onEvent?.({ type: 'node_end', ...where, text: '', error: message });
+    throw new Stopped(stopReason, { code, message: `${node.place}: ${message}` });
+  }
+  onEvent?.({ type: 'node_end', ...where, text: result.text });
+  // A nested node that met the limit was only a failed call to this one.
+  checkVisits(node, run);
+  return result;
+}
+
+/** A node or a graph as a tool of the node that `frame` visits. */
+function nestedTool(pick: ToolPick, frame: Frame): ToolLike | undefined {
+  if (pick.kind !== 'node' && pick.kind !== 'graph') return undefined;
+  const { run, depth } = frame;
+  const graph = pick.kind === 'graph' ? (run.plan.graphs[pick.index] as PlannedGraph) : frame.graph;
+  const node = pick.kind === 'node' ? nodeNamed(graph, pick.name) : undefined;
+
+  async function call(input: ToolInput, context: CallContext): Promise<NodeResult> {
+    const inner = { run, graph, depth: depth + 1, signal: context.signal };
+    if (!node) return walk({ ...inner, ctx: { ...graph.texts, ...(await inputsOfCall(graph, input, context)) } });
+    const called = { ...inner, ctx: frame.ctx, input: input.input_str };
+    countVisit(node, called);
+    return visit(node, called);
+  }
+
+  return wrapMCPTool({
+    name: pick.name,
+    description: node ? (node.desc ?? `Hands a text to ${node.name}, and gives its answer.`) : graph.description,
+    inputSchema: inputSchemaOf(node ? {} : graph.inputs, ['input_str']),
+    annotations: changesThings(run.plan, run.host, graph, node ? [node] : graph.nodes) ? { mutates: true } : {},
+    async handler(input, context) {
+      if (depth >= MAX_DEPTH) throw toolError(`Nodes are nested ${MAX_DEPTH} deep, which is the limit. Answer without this tool.`);
+      return (await context.pause(() => call(input as ToolInput, context))).value;
+    },
+  });
+}
+
+function addUp(run: Run, { usedTools, usage, problems }: RunResult): void {
+  run.usedTools.push(...usedTools);
+  for (const kind of ['inputTokens', 'outputTokens', 'cachedInputTokens'] as const) run.usage[kind] += usage[kind];
+  for (const problem of problems)
+    if (!run.problems.some(({ source, message }) => source === problem.source && message === problem.message)) run.problems.push(problem);
+}
+
+function nodeNamed(graph: PlannedGraph, name: string): PlannedNode {
+  return graph.nodes.find((node) => node.name === name) as PlannedNode;
+}
+
+function stopped(code: Exclude<StopReason, 'stop'>, message: string): Stopped {
+  return new Stopped(code, { code, message });
+}
+
+function asStopped(thrown: unknown): Stopped {
+  return thrown instanceof Stopped ? thrown : stopped('error', messageOf(thrown));
+}
