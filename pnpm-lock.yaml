@@ -50,6 +50,9 @@ importers:
 
   apps/agent:
     dependencies:
+      '@toolspan/graph':
+        specifier: workspace:^
+        version: link:../../packages/graph
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
@@ -159,6 +162,28 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/graph:
+    dependencies:
+      '@huggingface/jinja':
+        specifier: ^0.5.13
+        version: 0.5.13
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
+    devDependencies:
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/loaders:
     dependencies:

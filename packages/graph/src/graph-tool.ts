@@ -23,7 +23,9 @@ export function graphTool(plan: GraphPlan, host: GraphHost): Tool {
       const onEvent = (event: GraphEvent): void => {
         if (event.type === 'node_start') context.progress({ message: event.node, progress: ++visits });
       };
-      const { text, output, error } = await context.pause(() => runPlan(plan, host, inputs, { signal: context.signal, onEvent }));
+      const { text, output, error } = await context.pause(() =>
+        runPlan(plan, host, inputs, { signal: context.signal, onEvent }),
+      );
       return error ? toolError(error.message) : (output ?? text);
     },
   }) as Tool;

@@ -4,7 +4,9 @@ import type { GraphPlan } from './plan/plan.ts';
 export function toMermaid({ graphs: [graph] }: GraphPlan): string {
   const ids = new Map(graph.nodes.map(({ name }, index) => [name, `n${index}`]));
   const shapes = graph.nodes.map((node) =>
-    node.type === 'tool' ? `${ids.get(node.name)}[[${label(`${node.name}: ${node.tool_name}`)}]]` : `${ids.get(node.name)}[${label(node.name)}]`,
+    node.type === 'tool'
+      ? `${ids.get(node.name)}[[${label(`${node.name}: ${node.tool_name}`)}]]`
+      : `${ids.get(node.name)}[${label(node.name)}]`,
   );
   const arrows = graph.nodes.flatMap(({ name, next, on_error, picks }) => {
     const from = ids.get(name);

@@ -52,25 +52,32 @@ export interface Graph {
 }
 
 /** Checks a graph and starts its sources. Rejects with a `GraphError` that lists each fault, before any model is called. */
-export async function openGraph(graph: string | GraphDefinition | GraphPlan, options: GraphOptions = {}): Promise<Graph> {
+export async function openGraph(
+  graph: string | GraphDefinition | GraphPlan,
+  options: GraphOptions = {},
+): Promise<Graph> {
   const { model, tools, openSource, agent, maxVisits, cwd, maxFileBytes, ...shared } = options;
-  const plan = typeof graph === 'object' && 'graphs' in graph ? graph : readGraph(graph, { cwd, maxFileBytes });
+  const plan =
+    typeof graph === 'object' && 'graphs' in graph ? graph : readGraph(graph, { cwd, maxFileBytes });
   const [root] = plan.graphs;
   const nodes = plan.graphs.flatMap((planned) => planned.nodes);
   const offered = toRegistry(tools);
   const faults: string[] = [];
   const problems = [...plan.problems];
   const registries = await startSources(nodes, openSource, faults, problems);
-  const close = async (): Promise<void> => void (await Promise.all([...registries.values()].map((registry) => registry.close())));
+  const close = async (): Promise<void> =>
+    void (await Promise.all([...registries.values()].map((registry) => registry.close())));
 
   const picked = new Map<PlannedNode, PickedTools>();
   const registryOf = (source: SourceRequest): ToolRegistry => registries.get(keyOf(source)) as ToolRegistry;
   for (const planned of plan.graphs) {
     const neighbours = planned.nodes.flatMap((node) => node.sources);
-    for (const node of planned.nodes) picked.set(node, pickTools(node, { shared: offered, registryOf, neighbours }, faults));
+    for (const node of planned.nodes)
+      picked.set(node, pickTools(node, { shared: offered, registryOf, neighbours }, faults));
   }
   for (const node of shared.outputSchema ? root.nodes : [])
-    if (node.type === 'tool' && !node.next.length) faults.push(`${node.place}: an output schema needs the graph to end in an ai node.`);
+    if (node.type === 'tool' && !node.next.length)
+      faults.push(`${node.place}: an output schema needs the graph to end in an ai node.`);
   if (faults.length) {
     await close();
     throw new GraphError(faults);
@@ -106,7 +113,12 @@ function keyOf({ kind, spec, folder }: SourceRequest): string {
   return JSON.stringify([kind, spec, kind === 'mcp' && folder]);
 }
 
-async function startSources(nodes: PlannedNode[], open: GraphOptions['openSource'], faults: string[], problems: Problem[]): Promise<Map<string, ToolRegistry>> {
+async function startSources(
+  nodes: PlannedNode[],
+  open: GraphOptions['openSource'],
+  faults: string[],
+  problems: Problem[],
+): Promise<Map<string, ToolRegistry>> {
   const registries = new Map<string, ToolRegistry>();
   async function start(source: SourceRequest, node: PlannedNode): Promise<void> {
     if (registries.has(keyOf(source))) return;
@@ -131,7 +143,9 @@ function modelsFrom(given: GraphOptions['model']): GraphHost['modelOf'] {
   async function open(choice: ModelChoice): Promise<Model> {
     if (typeof given === 'function') return given(choice);
     if (given && !choice.model && !choice.baseUrl) return given;
-    throw new Error(given ? 'to name a model, the option model must be a function.' : 'the option model is missing.');
+    throw new Error(
+      given ? 'to name a model, the option model must be a function.' : 'the option model is missing.',
+    );
   }
   return async (node) => {
     const { model, base_url, api_key_env } = node as Exclude<PlannedNode, { type: 'tool' }>;

@@ -12,7 +12,11 @@ export interface Offer {
 }
 
 /** Finds the tools that a node names: in its own sources first. Whatever is missing or ambiguous is added to `faults`. */
-export function pickTools(node: PlannedNode, { shared, registryOf, neighbours }: Offer, faults: string[]): PickedTools {
+export function pickTools(
+  node: PlannedNode,
+  { shared, registryOf, neighbours }: Offer,
+  faults: string[],
+): PickedTools {
   const own = node.sources.map(registryOf);
   const searched = [...new Set([...own, shared, ...neighbours.map(registryOf)])];
   const picked: [ToolRegistry, string][] = [];
@@ -20,7 +24,8 @@ export function pickTools(node: PlannedNode, { shared, registryOf, neighbours }:
 
   function take(name: string, identity: string, place: string): boolean {
     const other = taken.get(name);
-    if (other !== undefined && other !== identity) faults.push(`${place}: two of the node's tools are named "${name}". Rename one, or leave one out.`);
+    if (other !== undefined && other !== identity)
+      faults.push(`${place}: two of the node's tools are named "${name}". Rename one, or leave one out.`);
     taken.set(name, identity);
     return other === undefined;
   }
@@ -29,11 +34,13 @@ export function pickTools(node: PlannedNode, { shared, registryOf, neighbours }:
     const identity = `${tool.source}\n${tool.qualifiedName}`;
     // Each source has a registry of its own here, so a name that two of them offer is settled as a registry would.
     const isContested = (taken.get(tool.name) ?? identity) !== identity;
-    if (take(isContested ? tool.qualifiedName : tool.name, identity, place)) picked.push([registry, isContested ? tool.qualifiedName : tool.name]);
+    if (take(isContested ? tool.qualifiedName : tool.name, identity, place))
+      picked.push([registry, isContested ? tool.qualifiedName : tool.name]);
   }
 
   for (const pick of node.picks) {
-    if (pick.kind === 'node' || pick.kind === 'graph') take(pick.name, pick.kind === 'graph' ? `graph ${pick.index}` : 'node', pick.place);
+    if (pick.kind === 'node' || pick.kind === 'graph')
+      take(pick.name, pick.kind === 'graph' ? `graph ${pick.index}` : 'node', pick.place);
   }
   for (const pick of node.picks) {
     if (pick.kind === 'code') {
@@ -41,14 +48,19 @@ export function pickTools(node: PlannedNode, { shared, registryOf, neighbours }:
       for (const tool of registry.list()) add(registry, tool, pick.place);
     } else if (pick.kind === 'name') {
       const registry = searched.find((candidate) => candidate.getTool(pick.name));
-      const names = (): string[] => searched.flatMap((candidate) => candidate.list().map((tool) => tool.name));
+      const names = (): string[] =>
+        searched.flatMap((candidate) => candidate.list().map((tool) => tool.name));
       if (registry) add(registry, registry.getTool(pick.name) as RegisteredTool, pick.place);
-      else faults.push(`${pick.place}: there is no tool named "${pick.name}".${didYouMean(pick.name, names())}`);
+      else
+        faults.push(`${pick.place}: there is no tool named "${pick.name}".${didYouMean(pick.name, names())}`);
     }
   }
   // To name a server is to name its tools, unless the node picks among them.
-  for (const registry of node.type === 'tool' ? [] : node.sources.filter(({ kind }) => kind !== 'pytool').map(registryOf)) {
-    if (!picked.some(([from]) => from === registry)) for (const tool of registry.list()) add(registry, tool, node.place);
+  for (const registry of node.type === 'tool'
+    ? []
+    : node.sources.filter(({ kind }) => kind !== 'pytool').map(registryOf)) {
+    if (!picked.some(([from]) => from === registry))
+      for (const tool of registry.list()) add(registry, tool, node.place);
   }
 
   const renamed = new WeakMap<RegisteredTool, RegisteredTool>();

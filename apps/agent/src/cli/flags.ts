@@ -56,6 +56,12 @@ const SOURCES = {
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
+const GRAPHS = {
+  agent: { short: 'a', value: 'GRAPH', kind: 'list', help: 'run a graph; other commands offer it as a tool' },
+  input: { value: 'KEY=VALUE', kind: 'list', commands: ['run'], help: "answer one of the graph's inputs" },
+  mermaid: { commands: ['run'], help: 'print the graph as a Mermaid chart, and run nothing' },
+} as const satisfies Record<string, Flag>;
+
 const SERVING = {
   http: { value: 'PORT', kind: 'count', commands: ['serve'], help: 'serve on HTTP; 0 picks a free port' },
   host: {
@@ -77,6 +83,7 @@ const APPROVALS = {
 
 const LIMITS = {
   'max-steps': { value: 'N', kind: 'count', min: 1, help: 'the most steps in a run' },
+  'max-visits': { value: 'N', kind: 'count', min: 1, help: 'the most node visits in a graph' },
   'tool-timeout': {
     value: 'SECONDS',
     kind: 'number',
@@ -106,6 +113,7 @@ const OUTPUT = {
 export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
+  Graphs: GRAPHS,
   Serving: SERVING,
   Approvals: APPROVALS,
   Limits: LIMITS,

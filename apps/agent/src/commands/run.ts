@@ -1,10 +1,9 @@
 import { createAgent } from '@toolspan/loop';
 import type { StoredConversation } from '@toolspan/loop/store';
-import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { note, printJson, report } from '../terminal/output.ts';
-import { readStdin } from '../terminal/read-input.ts';
+import { withPipedInput } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { conversationOptions, systemPrompt } from '../wiring/agent-options.ts';
 import { openConversation } from '../wiring/open-conversation.ts';
@@ -15,6 +14,9 @@ import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, args } = invocation;
   const typed = [flags.prompt, ...args].filter(Boolean).join(' ');
+  if (flags.agent && !flags.interactive) return (await import('./run-graph.ts')).runGraph(invocation, typed);
+  if (flags.input || flags.mermaid)
+    throw new UsageError('--input and --mermaid go with -a GRAPH, outside a chat.');
   const isChat = flags.interactive || (!typed && process.stdin.isTTY);
   if (isChat && flags.json) throw new UsageError('--json needs a prompt, and does not go with a chat.');
   const prompt = isChat ? typed : await withPipedInput(typed, invocation.signal);
@@ -36,17 +38,6 @@ export async function run(invocation: Invocation): Promise<number> {
   } finally {
     conversation.close();
   }
-}
-
-async function withPipedInput(prompt: string, signal: AbortSignal): Promise<string> {
-  const { maxInputBytes } = DEFAULT_CALL_LIMITS;
-  const piped = process.stdin.isTTY ? '' : await readStdin(maxInputBytes, signal);
-  if (piped === undefined) {
-    throw new UsageError(
-      `The piped input is larger than ${maxInputBytes / 2 ** 20} MiB. Save it to a file, and name that in the prompt.`,
-    );
-  }
-  return [prompt, piped.trimEnd()].filter((text) => text.trim()).join('\n\n');
 }
 
 async function runOnce(

@@ -1,4 +1,4 @@
-import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { DEFAULT_CALL_LIMITS, decodeText, messageOf } from '@toolspan/tools-generics/internal';
 import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../interrupts.ts';
 import { note } from './output.ts';
@@ -23,6 +23,18 @@ export async function readStdin(maxBytes: number, signal: AbortSignal): Promise<
     return decodeText(Buffer.concat(chunks));
   };
   return untilAborted(read(), signal).finally(() => clearTimeout(timer));
+}
+
+/** A prompt, with whatever is piped in after it. */
+export async function withPipedInput(prompt: string, signal: AbortSignal): Promise<string> {
+  const { maxInputBytes } = DEFAULT_CALL_LIMITS;
+  const piped = process.stdin.isTTY ? '' : await readStdin(maxInputBytes, signal);
+  if (piped === undefined) {
+    throw new UsageError(
+      `The piped input is larger than ${maxInputBytes / 2 ** 20} MiB. Save it to a file, and name that in the prompt.`,
+    );
+  }
+  return [prompt, piped.trimEnd()].filter((text) => text.trim()).join('\n\n');
 }
 
 /** The text of a file that a flag names. */

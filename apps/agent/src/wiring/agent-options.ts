@@ -7,13 +7,15 @@ import type { Workspace } from './workspace.ts';
 
 /** The options of an agent that works as the flags and settings say. */
 export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
-  const { flags, registry, callOptions, paths, settings } = workspace;
+  return { ...runOptions(workspace), model, tools: workspace.registry, system: systemPrompt(workspace) };
+}
+
+/** Those of them that hold whatever the model, the tools and the system prompt are. */
+export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | 'tools' | 'system'> {
+  const { flags, callOptions, paths, settings } = workspace;
   return {
     ...callOptions,
     ...selectionOptions(workspace),
-    model,
-    tools: registry,
-    system: systemPrompt(workspace),
     reasoning: flags.reasoning,
     maxSteps: flags['max-steps'] ?? settings.limits.maxSteps,
     maxResultChars: settings.limits.maxResultChars,

@@ -1,4 +1,4 @@
-import type { Model } from '@toolspan/provider';
+import type { HostedModelOptions, Model } from '@toolspan/provider';
 import { note } from '../terminal/output.ts';
 import { plain } from '../terminal/plain-text.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
@@ -14,10 +14,15 @@ export async function openModel(
   workspace: Workspace,
   named: string | undefined = workspace.modelName,
   signal: AbortSignal = workspace.signal,
+  endpoint: Pick<HostedModelOptions, 'baseURL' | 'apiKey'> = {},
 ): Promise<Model> {
   const name = resolveModelName(named, process.env);
   const { flags, settings } = workspace;
-  const options = { strict: flags.strict, contextWindow: flags['context-window'] ?? settings.contextWindow };
+  const options = {
+    ...endpoint,
+    strict: flags.strict,
+    contextWindow: flags['context-window'] ?? settings.contextWindow,
+  };
   switch (name.provider) {
     case 'openai':
       return (await import('@toolspan/provider-openai')).openai(name.id, options);

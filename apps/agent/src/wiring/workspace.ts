@@ -1,3 +1,4 @@
+import type { Graph } from '@toolspan/graph';
 import { openProject, type Project, type Settings, type StatePaths, statePaths } from '@toolspan/project';
 import {
   type ApprovalPolicy,
@@ -21,6 +22,8 @@ type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
 export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
   registry: ToolRegistry;
+  /** The graphs that `-a` names. */
+  graphs: Graph[];
   settings: Settings;
   paths: StatePaths;
   /** The model that the user named, by flag, environment or settings. */
@@ -43,6 +46,8 @@ export interface WorkspaceOptions {
   interactive?: boolean;
   /** `false` for a command that reports problems as its result. */
   warnings?: boolean;
+  /** `run`: the command runs the graph of `-a`, so a fault in it is bad usage. By default graphs are tools. */
+  graphs?: 'run' | 'tools';
 }
 
 /** Opens the sources, hands them to `work`, and stops them when it ends. */
@@ -61,7 +66,7 @@ export async function withWorkspace<T>(
 
 async function openWorkspace(
   invocation: Invocation,
-  { builtins = 'default', interactive = true, warnings = true }: WorkspaceOptions,
+  { builtins = 'default', interactive = true, warnings = true, graphs = 'tools' }: WorkspaceOptions,
   registry: ToolRegistry,
 ): Promise<Workspace> {
   const { flags, signal } = invocation;
@@ -83,9 +88,11 @@ async function openWorkspace(
   });
   const project = await untilAborted(opening, signal);
   for (const source of project.sources) registry.addSource(source);
-  if (flags.tool || flags.toolbox || (builtins === 'default' && !flags.only)) {
-    registry.addSource(await openToolbox(invocation, project, paths.results));
-  }
+  const named = flags.agent && (await import('./named-graphs.ts')).readGraphs(flags.agent, project, graphs);
+  const openBuiltins = () => openToolbox(invocation, project, paths.results, named?.codeFiles);
+  const hasBuiltins = flags.tool || flags.toolbox || (builtins === 'default' && !flags.only);
+  const toolbox = hasBuiltins ? await openBuiltins() : undefined;
+  if (toolbox) registry.addSource(toolbox);
 
   const { settings, skills, instructions } = project;
   const policy = approvalPolicy(flags, settings, interactive);
@@ -93,6 +100,7 @@ async function openWorkspace(
   const workspace: Workspace = {
     ...invocation,
     registry,
+    graphs: [],
     settings,
     skills,
     instructions,
@@ -108,12 +116,19 @@ async function openWorkspace(
       shown.add(text);
     },
   };
+  // A graph's nodes name their own built-ins, also where the command offers none.
+  await named?.open(workspace, toolbox ?? (await openBuiltins()));
   for (const notice of project.notices) note(notice);
   if (warnings) workspace.problems().forEach(workspace.showProblem);
   return workspace;
 }
 
-async function openToolbox({ flags }: Invocation, project: Project, results: string): Promise<ToolSource> {
+async function openToolbox(
+  { flags }: Invocation,
+  project: Project,
+  results: string,
+  codeFiles: string[] = [],
+): Promise<ToolSource> {
   const { toolbox } = await import('@toolspan/toolbox');
   return asUsage(() =>
     toolbox({
@@ -121,7 +136,7 @@ async function openToolbox({ flags }: Invocation, project: Project, results: str
       select: flags.toolbox,
       allowDirs: [...(flags['allow-dir'] ?? []), ...project.settings.allowDirs],
       readableDirs: [results],
-      protectedPaths: project.protectedPaths,
+      protectedPaths: [...project.protectedPaths, ...codeFiles],
     }),
   );
 }

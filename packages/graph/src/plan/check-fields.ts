@@ -36,7 +36,10 @@ const GRAPH: Record<string, Kind> = {
   start: NAME,
   inputs: TEXTS,
   files: TEXTS,
-  nodes: { expected: 'a list of one or more nodes', fits: (value) => Array.isArray(value) && value.length > 0 },
+  nodes: {
+    expected: 'a list of one or more nodes',
+    fits: (value) => Array.isArray(value) && value.length > 0,
+  },
 };
 
 const NODE: Record<string, Kind> = {
@@ -55,7 +58,10 @@ const AI_NODE: Record<string, Kind> = {
   ...NODE,
   usr_prompt: TEMPLATE,
   sys_prompt: TEMPLATE,
-  model: { expected: "a model's name", fits: (value) => isName(value) || (isRecord(value) && 'stream' in value) },
+  model: {
+    expected: "a model's name",
+    fits: (value) => isName(value) || (isRecord(value) && 'stream' in value),
+  },
   base_url: {
     expected: 'a URL that starts with http:// or https://',
     fits: (value) => isText(value) && /^https?:\/\//i.test(value) && URL.canParse(value),
@@ -66,7 +72,10 @@ const AI_NODE: Record<string, Kind> = {
     fits: (value) => Number.isInteger(value) && (value as number) > 0,
     tidy: (value) => (isText(value) ? Number(value) : value),
   },
-  tools: listOf("a list of tools' names", (item) => isName(item) || typeof item === 'function' || isToolLike(item)),
+  tools: listOf(
+    "a list of tools' names",
+    (item) => isName(item) || typeof item === 'function' || isToolLike(item),
+  ),
 };
 
 const TOOL_NODE: Record<string, Kind> = {
@@ -81,14 +90,22 @@ const TOOL_NODE: Record<string, Kind> = {
 };
 
 /** The graph with only those fields that are known and of the right kind, or nothing if one is wrong. */
-export function checkFields(value: unknown, findings: Findings): Omit<GraphDefinition, 'name'> & { name?: string } | undefined {
+export function checkFields(
+  value: unknown,
+  findings: Findings,
+): (Omit<GraphDefinition, 'name'> & { name?: string }) | undefined {
   let isSound = true;
   function fault(path: JsonPath, message: string): void {
     findings.fault(path, message);
     isSound = false;
   }
 
-  function keep(given: unknown, path: JsonPath, kinds: Record<string, Kind>, required: string[]): Record<string, unknown> {
+  function keep(
+    given: unknown,
+    path: JsonPath,
+    kinds: Record<string, Kind>,
+    required: string[],
+  ): Record<string, unknown> {
     const kept: Record<string, unknown> = {};
     if (!isRecord(given)) {
       fault(path, `expected an object with ${required.join(' and ')}.`);
@@ -98,7 +115,10 @@ export function checkFields(value: unknown, findings: Findings): Omit<GraphDefin
       const kind = Object.hasOwn(kinds, field) ? kinds[field] : undefined;
       if (raw === null || raw === undefined || (raw === '' && !required.includes(field))) continue;
       if (!kind) {
-        findings.warn([...path, field], `this field is not known here, and is ignored.${didYouMean(field, Object.keys(kinds))}`);
+        findings.warn(
+          [...path, field],
+          `this field is not known here, and is ignored.${didYouMean(field, Object.keys(kinds))}`,
+        );
         continue;
       }
       const tidied = kind.tidy ? kind.tidy(raw) : raw;

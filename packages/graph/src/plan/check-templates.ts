@@ -7,13 +7,23 @@ import { didYouMean, type Findings } from './findings.ts';
 /** Compiles each template of a graph, and gives the keys of `ctx` that they read. */
 export function checkTemplates(graph: Omit<GraphDefinition, 'name'>, findings: Findings): string[] {
   const saved = graph.nodes.flatMap((node) => node.save_output ?? []);
-  const known = new Set([...Object.keys({ ...graph.inputs, ...graph.files }), ...saved, 'input', 'error', 'get', 'items', 'keys', 'values']);
+  const known = new Set([
+    ...Object.keys({ ...graph.inputs, ...graph.files }),
+    ...saved,
+    'input',
+    'error',
+    'get',
+    'items',
+    'keys',
+    'values',
+  ]);
   const keys = new Set<string>();
 
   function check(text: string, path: JsonPath): string {
     try {
       for (const [variable, fields] of compileTemplate(text).reads) {
-        if (variable !== 'ctx') findings.warn(path, `"${variable}" is never set. Did you mean ctx.${variable}?`);
+        if (variable !== 'ctx')
+          findings.warn(path, `"${variable}" is never set. Did you mean ctx.${variable}?`);
         for (const key of variable === 'ctx' ? fields : []) {
           keys.add(key);
           if (!known.has(key))
@@ -27,11 +37,18 @@ export function checkTemplates(graph: Omit<GraphDefinition, 'name'>, findings: F
   }
 
   graph.nodes.forEach((node, index) => {
-    const fields = node.type === 'tool' ? { tool_args: node.tool_args } : { usr_prompt: node.usr_prompt, sys_prompt: node.sys_prompt };
+    const fields =
+      node.type === 'tool'
+        ? { tool_args: node.tool_args }
+        : { usr_prompt: node.usr_prompt, sys_prompt: node.sys_prompt };
     for (const [field, value] of Object.entries(fields))
-      if (value && typeof value !== 'function') mapTexts(value, (text) => check(text, ['nodes', index, field]));
+      if (value && typeof value !== 'function')
+        mapTexts(value, (text) => check(text, ['nodes', index, field]));
     if (node.write_output?.includes('{{'))
-      findings.warn(['nodes', index, 'write_output'], 'this is not a template: the path is used as it is written.');
+      findings.warn(
+        ['nodes', index, 'write_output'],
+        'this is not a template: the path is used as it is written.',
+      );
   });
   return [...keys];
 }

@@ -15,7 +15,11 @@ export interface Document {
   lineOf(path: JsonPath): number | undefined;
 }
 
-export function findingsFor({ label, value, lineOf }: Document, faults: string[], problems: Problem[]): Findings {
+export function findingsFor(
+  { label, value, lineOf }: Document,
+  faults: string[],
+  problems: Problem[],
+): Findings {
   function placeOf(path: JsonPath): string {
     const line = lineOf(path);
     const [first, index, field] = path;

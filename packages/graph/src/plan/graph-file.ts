@@ -1,7 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { decodeText, type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
-import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import type { Document } from './findings.ts';
 
 /** The file that a path names, from the first of the folders that has it. */
@@ -46,7 +52,9 @@ export function readDocument(file: string, cwd: string, maxBytes: number): Docum
     };
     return { label, folder: dirname(file), value: JSON.parse(JSON.stringify(getNodeValue(tree))), lineOf };
   } catch (error) {
-    throw new Error(`${label}${line}: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}.`);
+    throw new Error(
+      `${label}${line}: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}.`,
+    );
   }
 }
 

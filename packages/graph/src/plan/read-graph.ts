@@ -57,7 +57,12 @@ export function readGraph(graph: string | GraphDefinition, options: ReadOptions 
     if (!file) throw new GraphError([`${graph}: there is no such file.`]);
     addFile(file, reading);
   } else {
-    reading.documents.push({ label: graph.name ?? 'graph', folder: cwd, value: graph, lineOf: () => undefined });
+    reading.documents.push({
+      label: graph.name ?? 'graph',
+      folder: cwd,
+      value: graph,
+      lineOf: () => undefined,
+    });
   }
 
   const graphs: (PlannedGraph | undefined)[] = [];
@@ -91,7 +96,8 @@ function planGraph(document: Document, index: number, reading: Reading): Planned
 
   const scope: Scope = { ...findings, reading, folder: document.folder, names: new Set() };
   graph.nodes.forEach(({ name }, place) => {
-    if (scope.names.has(name)) scope.fault(['nodes', place, 'name'], 'this is a duplicate name. Give each node its own.');
+    if (scope.names.has(name))
+      scope.fault(['nodes', place, 'name'], 'this is a duplicate name. Give each node its own.');
     scope.names.add(name);
   });
   const { name = parse(document.label).name, start = (graph.nodes[0] as GraphNode).name } = graph;
@@ -102,7 +108,9 @@ function planGraph(document: Document, index: number, reading: Reading): Planned
     description: graph.desc ?? `Runs the graph ${name}.`,
     start,
     inputs: { ...graph.inputs },
-    texts: Object.fromEntries(Object.entries(graph.files ?? {}).map(([key, path]) => [key, readNamed(path, ['files', key], scope)])),
+    texts: Object.fromEntries(
+      Object.entries(graph.files ?? {}).map(([key, path]) => [key, readNamed(path, ['files', key], scope)]),
+    ),
     reads: checkTemplates(graph, findings),
     nodes: graph.nodes.map((node, place) => planNode(node, `${index}.${place}`, ['nodes', place], scope)),
   };
@@ -125,7 +133,9 @@ function planNode(node: GraphNode, id: string, path: JsonPath, scope: Scope): Pl
         : [...new Set(tools)].map((tool) => planPick(tool, [...path, 'tools', tools.indexOf(tool)], scope)),
     sources: [
       ...pytools.map((file, place) => planSource('pytool', file, [...path, 'pytools', place], scope)),
-      ...mcp.map((spec, place) => planSource(isConfigFile(spec, scope) ? 'mcp-config' : 'mcp', spec, [...path, 'mcp', place], scope)),
+      ...mcp.map((spec, place) =>
+        planSource(isConfigFile(spec, scope) ? 'mcp-config' : 'mcp', spec, [...path, 'mcp', place], scope),
+      ),
     ],
   };
 }
@@ -178,7 +188,8 @@ function readNamed(given: string, path: JsonPath, scope: Scope): string {
 function outputFile(given: string, path: JsonPath, { folder, reading, fault }: Scope): string {
   const file = findFile(given, [folder]) ?? resolve(reading.cwd, given);
   try {
-    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) fault(path, `"${given}" is a folder. Name a file.`);
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory())
+      fault(path, `"${given}" is a folder. Name a file.`);
   } catch (error) {
     fault(path, `"${given}" cannot be written: ${messageOf(error)}.`);
   }

@@ -2,15 +2,24 @@ import type { GraphPlan, PlannedGraph, PlannedNode } from '../plan/plan.ts';
 import type { GraphHost } from './host.ts';
 
 /** Whether these nodes of a graph, or any that they can call, write a file or have a tool that changes things. */
-export function changesThings(plan: GraphPlan, host: GraphHost, graph: PlannedGraph, nodes: readonly PlannedNode[]): boolean {
+export function changesThings(
+  plan: GraphPlan,
+  host: GraphHost,
+  graph: PlannedGraph,
+  nodes: readonly PlannedNode[],
+): boolean {
   const reached = new Map(nodes.map((node) => [node, graph]));
   for (const [node, own] of reached) {
-    const marks = host.toolsOf(node).list().map((tool) => tool.annotations);
+    const marks = host
+      .toolsOf(node)
+      .list()
+      .map((tool) => tool.annotations);
     if (node.write_output || marks.some((mark) => mark?.mutates || mark?.destructive)) return true;
     for (const pick of node.picks) {
       const other = pick.kind === 'graph' ? (plan.graphs[pick.index] as PlannedGraph) : own;
       for (const called of other.nodes)
-        if (pick.kind === 'graph' || (pick.kind === 'node' && pick.name === called.name)) reached.set(called, other);
+        if (pick.kind === 'graph' || (pick.kind === 'node' && pick.name === called.name))
+          reached.set(called, other);
     }
   }
   return false;

@@ -16,7 +16,8 @@ export class NodeRegistry extends ToolRegistry {
 
   override list(): readonly RegisteredTool[] {
     const tools = [...this.#picked.list(), ...super.list()];
-    const isSame = tools.length === this.#last.length && tools.every((tool, index) => tool === this.#last[index]);
+    const isSame =
+      tools.length === this.#last.length && tools.every((tool, index) => tool === this.#last[index]);
     if (!isSame) this.#last = tools;
     return this.#last;
   }

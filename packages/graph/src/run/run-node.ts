@@ -40,7 +40,12 @@ async function runAiNode(node: Exclude<PlannedNode, { type: 'tool' }>, visit: Vi
   const result = { ...(await agent.run(prompt, { signal, onEvent })) };
 
   // A node that sets its own limit has asked for a short answer.
-  if (result.stopReason === 'length' && node.max_output_tokens && result.text && !(isLast && host.options.outputSchema)) {
+  if (
+    result.stopReason === 'length' &&
+    node.max_output_tokens &&
+    result.text &&
+    !(isLast && host.options.outputSchema)
+  ) {
     const problem = { source: node.place, message: 'the answer was cut off at max_output_tokens.' };
     onEvent({ type: 'problem', problem });
     Object.assign(result, { stopReason: 'stop', error: undefined, problems: [...result.problems, problem] });
@@ -52,12 +57,20 @@ async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): 
   const { host, registry, ctx, signal, onEvent } = visit;
   const { approve, ask, limits, repair, callTool: makeCall = callTool } = host.options;
   const { tool_args = {} } = node;
-  const input = typeof tool_args === 'function' ? tool_args(ctx) : mapTexts(tool_args, (text) => fill(text, ctx, 'tool_args'));
+  const input =
+    typeof tool_args === 'function'
+      ? tool_args(ctx)
+      : mapTexts(tool_args, (text) => fill(text, ctx, 'tool_args'));
   await registry.refresh();
   const name = registry.list()[0]?.name ?? node.tool_name;
-  const record = await makeCall({ name, input }, { registry, approve, ask, limits, repair, agent: host.agent?.(), signal, onEvent });
+  const record = await makeCall(
+    { name, input },
+    { registry, approve, ask, limits, repair, agent: host.agent?.(), signal, onEvent },
+  );
 
-  const text = contentOf(record).map((part) => (part.type === 'text' ? part.text : `[${part.mimeType}]`)).join('\n');
+  const text = contentOf(record)
+    .map((part) => (part.type === 'text' ? part.text : `[${part.mimeType}]`))
+    .join('\n');
   return {
     text,
     value: record.output ?? null,
@@ -65,7 +78,10 @@ async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): 
     usage: { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 },
     problems: [],
     stopReason: record.error ? 'error' : 'stop',
-    error: record.error && { code: 'error', message: `${name} failed (${record.error.code}): ${record.error.message}` },
+    error: record.error && {
+      code: 'error',
+      message: `${name} failed (${record.error.code}): ${record.error.message}`,
+    },
   };
 }
 

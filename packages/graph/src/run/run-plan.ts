@@ -43,7 +43,12 @@ class Stopped extends Error {
 }
 
 /** Runs a graph from its start. A failure is a result too. */
-export async function runPlan(plan: GraphPlan, host: GraphHost, inputs: ToolInput, { signal, onEvent }: GraphRunOptions = {}): Promise<GraphResult> {
+export async function runPlan(
+  plan: GraphPlan,
+  host: GraphHost,
+  inputs: ToolInput,
+  { signal, onEvent }: GraphRunOptions = {},
+): Promise<GraphResult> {
   const [graph] = plan.graphs;
   const usage = { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 };
   const run: Run = { plan, host, onEvent, visits: 0, usedTools: [], usage, problems: [] };
@@ -52,13 +57,17 @@ export async function runPlan(plan: GraphPlan, host: GraphHost, inputs: ToolInpu
   const facts = { usedTools: run.usedTools, usage, problems: run.problems, path, ctx };
   try {
     const missing = missingInputs(graph, inputs);
-    if (missing.length) throw new Error(`${graph.label}: no value was given for the input ${missing.join(', ')}.`);
+    if (missing.length)
+      throw new Error(`${graph.label}: no value was given for the input ${missing.join(', ')}.`);
     // A model that can't be opened must not be found out halfway.
-    for (const node of plan.graphs.flatMap(({ nodes }) => nodes)) if (node.type !== 'tool') await host.modelOf(node);
+    for (const node of plan.graphs.flatMap(({ nodes }) => nodes))
+      if (node.type !== 'tool') await host.modelOf(node);
     const { text, output } = await walk({ run, graph, ctx, depth: 0, signal }, path);
     return { text, ...(output !== undefined && { output }), stopReason: 'stop', ...facts };
   } catch (thrown) {
-    const { stopReason, code, message } = signal?.aborted ? stopped('cancelled', 'The run was interrupted.') : asStopped(thrown);
+    const { stopReason, code, message } = signal?.aborted
+      ? stopped('cancelled', 'The run was interrupted.')
+      : asStopped(thrown);
     return { text: '', stopReason, ...facts, error: { code, message } };
   }
 }
@@ -89,7 +98,8 @@ function countVisit(node: PlannedNode, { run, signal }: Frame): void {
 
 function checkVisits(node: PlannedNode, { host, visits }: Run): void {
   const { maxVisits = DEFAULT_MAX_VISITS } = host;
-  if (visits > maxVisits) throw stopped('max_steps', `${node.place}: the graph reached its limit of ${maxVisits} node visits.`);
+  if (visits > maxVisits)
+    throw stopped('max_steps', `${node.place}: the graph reached its limit of ${maxVisits} node visits.`);
 }
 
 /** Runs one node, and saves and writes its output. Throws if it fails. */
@@ -102,7 +112,10 @@ async function visit(node: PlannedNode, frame: Frame): Promise<NodeResult> {
   try {
     result = await runNode(node, {
       host,
-      registry: new NodeRegistry(host.toolsOf(node), node.picks.flatMap((pick) => nestedTool(pick, frame) ?? [])),
+      registry: new NodeRegistry(
+        host.toolsOf(node),
+        node.picks.flatMap((pick) => nestedTool(pick, frame) ?? []),
+      ),
       ctx: input === undefined ? ctx : { ...ctx, input },
       isLast: depth === 0 && !node.next.length,
       signal,
@@ -132,7 +145,8 @@ function nestedTool(pick: ToolPick, frame: Frame): ToolLike | undefined {
 
   async function call(input: ToolInput, context: CallContext): Promise<NodeResult> {
     const inner = { run, graph, depth: depth + 1, signal: context.signal };
-    if (!node) return walk({ ...inner, ctx: { ...graph.texts, ...(await inputsOfCall(graph, input, context)) } });
+    if (!node)
+      return walk({ ...inner, ctx: { ...graph.texts, ...(await inputsOfCall(graph, input, context)) } });
     const called = { ...inner, ctx: frame.ctx, input: input.input_str };
     countVisit(node, called);
     return visit(node, called);
@@ -140,11 +154,16 @@ function nestedTool(pick: ToolPick, frame: Frame): ToolLike | undefined {
 
   return wrapMCPTool({
     name: pick.name,
-    description: node ? (node.desc ?? `Hands a text to ${node.name}, and gives its answer.`) : graph.description,
+    description: node
+      ? (node.desc ?? `Hands a text to ${node.name}, and gives its answer.`)
+      : graph.description,
     inputSchema: inputSchemaOf(node ? {} : graph.inputs, ['input_str']),
-    annotations: changesThings(run.plan, run.host, graph, node ? [node] : graph.nodes) ? { mutates: true } : {},
+    annotations: changesThings(run.plan, run.host, graph, node ? [node] : graph.nodes)
+      ? { mutates: true }
+      : {},
     async handler(input, context) {
-      if (depth >= MAX_DEPTH) throw toolError(`Nodes are nested ${MAX_DEPTH} deep, which is the limit. Answer without this tool.`);
+      if (depth >= MAX_DEPTH)
+        throw toolError(`Nodes are nested ${MAX_DEPTH} deep, which is the limit. Answer without this tool.`);
       return (await context.pause(() => call(input as ToolInput, context))).value;
     },
   });
@@ -152,9 +171,11 @@ function nestedTool(pick: ToolPick, frame: Frame): ToolLike | undefined {
 
 function addUp(run: Run, { usedTools, usage, problems }: RunResult): void {
   run.usedTools.push(...usedTools);
-  for (const kind of ['inputTokens', 'outputTokens', 'cachedInputTokens'] as const) run.usage[kind] += usage[kind];
+  for (const kind of ['inputTokens', 'outputTokens', 'cachedInputTokens'] as const)
+    run.usage[kind] += usage[kind];
   for (const problem of problems)
-    if (!run.problems.some(({ source, message }) => source === problem.source && message === problem.message)) run.problems.push(problem);
+    if (!run.problems.some(({ source, message }) => source === problem.source && message === problem.message))
+      run.problems.push(problem);
 }
 
 function nodeNamed(graph: PlannedGraph, name: string): PlannedNode {

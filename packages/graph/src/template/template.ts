@@ -32,17 +32,22 @@ export function compileTemplate(source: string): Template {
   function render(variables: Readonly<Record<string, unknown>>): string {
     const environment = new Environment();
     for (const [name, value] of Object.entries({ ...CONSTANTS, range })) environment.set(name, value);
-    for (const name of reads.keys()) if (Object.hasOwn(variables, name)) environment.set(name, variables[name]);
+    for (const name of reads.keys())
+      if (Object.hasOwn(variables, name)) environment.set(name, variables[name]);
 
     const interpreter = new Interpreter(environment);
-    const evaluate: (node: Syntax | undefined, scope: unknown) => Value = interpreter.evaluate.bind(interpreter);
+    const evaluate: (node: Syntax | undefined, scope: unknown) => Value =
+      interpreter.evaluate.bind(interpreter);
     let steps = 0;
     interpreter.evaluate = (node: Syntax | undefined, scope: unknown): Value => {
       const result = evaluate(node, scope);
       if (!node) return result;
       // In Jinja an undefined value is an empty text to a filter and an empty list to a loop.
       if (result.type === 'UndefinedValue' && (iterables.has(node) || filtered.has(node)))
-        return evaluate(iterables.has(node) ? { type: 'ArrayLiteral', value: [] } : { type: 'StringLiteral', value: '' }, scope);
+        return evaluate(
+          iterables.has(node) ? { type: 'ArrayLiteral', value: [] } : { type: 'StringLiteral', value: '' },
+          scope,
+        );
 
       const size = sizeOf(result.value);
       if (size > MAX_CHARS) throw new Error(`its text is longer than the limit of ${MAX_CHARS} characters`);
@@ -67,7 +72,11 @@ function parseTemplate(source: string): Syntax {
 }
 
 function sizeOf(value: unknown): number {
-  return value instanceof Map ? value.size : typeof value === 'string' || Array.isArray(value) ? value.length : 0;
+  return value instanceof Map
+    ? value.size
+    : typeof value === 'string' || Array.isArray(value)
+      ? value.length
+      : 0;
 }
 
 function range(first: number, second?: number, step = 1): number[] {

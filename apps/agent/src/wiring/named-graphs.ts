@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { GraphError, type GraphOptions, type GraphPlan, openGraph, readGraph } from '@toolspan/graph';
+import type { Project } from '@toolspan/project';
+import { ToolRegistry, type ToolSource } from '@toolspan/tools-generics';
+import { UsageError } from '../cli/usage-error.ts';
+import { untilAborted } from '../interrupts.ts';
+import { runOptions, systemPrompt } from './agent-options.ts';
+import { callHandles } from './call-handle.ts';
+import { openNodeModel } from './node-model.ts';
+import { openNodeSource } from './node-source.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface NamedGraphs {
+  /** A write to one of these changes what runs. */
+  codeFiles: string[];
+  /** Starts the graphs, and adds them to the workspace. Its registry closes them. */
+  open(workspace: Workspace, builtins: ToolSource): Promise<void>;
+}
+
+/** Reads the graphs that `-a` names. Among tools, a broken graph is a problem like any other source's. */
+export function readGraphs(files: string[], project: Project, use: 'run' | 'tools'): NamedGraphs {
+  const broken: ToolSource[] = [];
+  function setAside(label: string, error: unknown): undefined {
+    if (use === 'run' || !(error instanceof GraphError)) throw error;
+    broken.push({ label, tools: [], problems: error.faults.map((message) => ({ source: label, message })) });
+  }
+
+  const plans = [...new Set(files)].flatMap((file): GraphPlan[] => {
+    if (!existsSync(file)) throw new UsageError(`-a ${file}: there is no such file.`);
+    try {
+      return [readGraph(file, { maxFileBytes: project.settings.limits.maxFileBytes })];
+    } catch (error) {
+      return setAside(file, error) ?? [];
+    }
+  });
+
+  async function open(workspace: Workspace, builtins: ToolSource): Promise<void> {
+    const { registry, signal } = workspace;
+    registry.addSource({ label: 'graphs', tools: [], close: () => builtins.close?.() });
+    const options = await graphOptions(workspace, new ToolRegistry([...project.sources, builtins]));
+    for (const plan of plans) {
+      const { label } = plan.graphs[0];
+      const graph = await untilAborted(openGraph(plan, options), signal).catch((error) =>
+        setAside(label, error),
+      );
+      if (!graph) continue;
+      workspace.graphs.push(graph);
+      registry.addSource({
+        label,
+        tools: use === 'run' ? [] : [graph.tool],
+        problems: graph.problems,
+        close: graph.close,
+      });
+    }
+    for (const source of broken) registry.addSource(source);
+  }
+
+  return { codeFiles: plans.flatMap((plan) => plan.codeFiles), open };
+}
+
+async function graphOptions(workspace: Workspace, tools: ToolRegistry): Promise<GraphOptions> {
+  const { flags, settings } = workspace;
+  return {
+    ...runOptions(workspace),
+    tools,
+    system: flags.system === undefined && flags.persona === undefined ? undefined : systemPrompt(workspace),
+    maxVisits: flags['max-visits'] ?? settings.limits.maxNodeVisits,
+    agent: await callHandles(workspace),
+    model: (choice) => openNodeModel(workspace, choice),
+    openSource: (source) => openNodeSource(workspace, source),
+  };
+}

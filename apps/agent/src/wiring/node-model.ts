@@ -1,0 +1,29 @@
+import type { ModelChoice } from '@toolspan/graph';
+import type { Model } from '@toolspan/provider';
+import { resolveModelName } from './model-name.ts';
+import { openModel } from './open-model.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Opens the model of a graph's node. The user's usual key never goes to a host that only the graph names. */
+export function openNodeModel(
+  workspace: Workspace,
+  { model, baseUrl, apiKeyEnv }: ModelChoice,
+): Promise<Model> {
+  const { env } = process;
+  const named = model ?? workspace.modelName;
+  const apiKey = apiKeyEnv && env[apiKeyEnv];
+  if (apiKeyEnv && !apiKey) throw new Error(`api_key_env names ${apiKeyEnv}, which is not set.`);
+  if (!baseUrl) return openModel(workspace, named, workspace.signal, { apiKey });
+
+  const name = resolveModelName(named, { ...env, OPENAI_BASE_URL: baseUrl });
+  if (name.provider === 'local') throw new Error('base_url needs a "model" that this server has.');
+  const configured =
+    name.provider === 'anthropic'
+      ? env.ANTHROPIC_BASE_URL || 'https://api.anthropic.com'
+      : env.OPENAI_BASE_URL || 'https://api.openai.com';
+  const isConfigured = URL.canParse(configured) && new URL(configured).origin === new URL(baseUrl).origin;
+  return openModel(workspace, `${name.provider}:${name.id}`, workspace.signal, {
+    baseURL: baseUrl,
+    apiKey: apiKey ?? (isConfigured ? undefined : null),
+  });
+}
