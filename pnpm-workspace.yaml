@@ -15,6 +15,7 @@ ignoredOptionalDependencies:
   - "@node-llama-cpp/*-cuda-ext"
   - "@node-llama-cpp/*-vulkan"
 ignoredBuiltDependencies:
+  - esbuild
   - node-llama-cpp
 
 catalog:

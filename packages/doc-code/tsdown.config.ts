@@ -3,6 +3,8 @@ import { library } from '../../tsdown.base.ts';
 const bundlers = ['vite', 'rollup', 'rolldown', 'esbuild', 'webpack'];
 
 export default library({
+  index: 'src/index.ts',
   loader: 'src/loader.ts',
+  command: 'src/generator/command.ts',
   ...Object.fromEntries(bundlers.map((name) => [name, `src/plugin/${name}.ts`])),
 });

@@ -63,6 +63,14 @@ export function tagOf(comment: Comment, ...names: string[]): Tag | undefined {
   return comment.tags.find((tag) => names.includes(tag.name));
 }
 
+/** Several comments as one. The last summary wins. */
+export function merge(comments: readonly Comment[]): Comment {
+  return {
+    summary: comments.findLast(({ summary }) => summary)?.summary ?? '',
+    tags: comments.flatMap(({ tags }) => tags),
+  };
+}
+
 function parseComment(source: string, offset: number): Comment {
   // The frame becomes spaces, so that positions stay true.
   const body = source.replace(/^\/[*/]+|\*+\/$|^[ \t]*\*(?=[\s@]|$)/gm, (frame) => ' '.repeat(frame.length));

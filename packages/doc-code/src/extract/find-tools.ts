@@ -1,5 +1,5 @@
 import type TS from 'typescript';
-import { type Comment, commentOn, commentsBefore, MARKER, tagOf } from './comment.ts';
+import { type Comment, commentsBefore, MARKER, merge, NO_COMMENT, tagOf } from './comment.ts';
 import { mayHoldTools } from './may-hold-tools.ts';
 import { hasModifier, ts } from './typescript.ts';
 
@@ -14,13 +14,19 @@ export interface Candidate {
   isMarked: boolean;
 }
 
-/** The marked functions and the tool classes of a file, and any marked comment that has nothing to mark. */
+/**
+ * What may be a tool in a file: marked functions, tool classes and results of `factoryTool`.
+ * `strays` are marked comments that have nothing to mark.
+ */
 export function findTools(
   checker: TS.TypeChecker,
   file: TS.SourceFile,
 ): { candidates: Candidate[]; strays: Comment[] } {
   const all: Candidate[] = [];
-  const strays: Comment[] = [];
+  const unplaced: { comment: Comment; node: TS.Node }[] = [];
+  const isCallable = (holder: Holder) => checker.getTypeAtLocation(holder).getCallSignatures().length > 0;
+  const isBuilt = ({ holder }: Candidate) =>
+    (ts.isClassLike(holder) || factoryCallOf(holder)?.factory === 'factoryTool') && useOf(checker, holder);
 
   function visit(node: TS.Node): void {
     if (
@@ -30,48 +36,48 @@ export function findTools(
       node === file.endOfFileToken
     ) {
       const comments = commentsBefore(node);
-      const found = holderOf(node);
       const at = comments.findLastIndex((comment) => tagOf(comment, MARKER));
-      if (found && (isCallable(found.holder) || isTool(checker, found.holder))) {
-        const comment = at < 0 ? commentOn(node) : merge(comments.slice(at));
-        all.push({ ...found, comment, isMarked: at >= 0 });
-      } else if (at >= 0) {
-        const owner =
-          ts.isClassElement(node) &&
-          node.name?.getText() === 'use' &&
-          all.find(({ holder }) => holder === node.parent);
-        if (owner) owner.isMarked = true;
-        else strays.push(comments[at] as Comment);
-      }
+      const comment = at < 0 ? (comments.at(-1) ?? NO_COMMENT) : merge(comments.slice(at));
+      const found = holderOf(node);
+      const fits = found && (at < 0 || isCallable(found.holder) || useOf(checker, found.holder));
+      if (fits) all.push({ ...found, comment, isMarked: at >= 0 });
+      else if (at >= 0) unplaced.push({ comment, node });
     }
     // Function bodies are most of a file, and seldom hold a tool.
     if (!ts.isBlock(node) || mayHoldTools(node.getFullText())) ts.forEachChild(node, visit);
   }
 
-  function isCallable(holder: Holder): boolean {
-    return (
-      ts.isFunctionDeclaration(holder) || checker.getTypeAtLocation(holder).getCallSignatures().length > 0
-    );
+  /** Gives a marked comment to the tool that it must mean, if there is one. */
+  function place({ comment, node }: (typeof unplaced)[number]): boolean {
+    const isOnUse = ts.isClassElement(node) && node.name?.getText() === 'use';
+    const owner = isOnUse && all.find(({ holder }) => holder === node.parent);
+    if (owner) owner.isMarked = true;
+    if (owner || !isPreamble(node)) return Boolean(owner);
+    const after = all.filter(({ holder, isMarked }) => !isMarked && holder.pos >= node.end);
+    const heir = after.find(isBuilt) ?? after.find(({ holder }) => isExported(holder) && isCallable(holder));
+    if (heir) Object.assign(heir, { comment: merge([comment, heir.comment]), isMarked: true });
+    return heir !== undefined;
   }
 
   visit(file);
-  const isToolClass = ({ holder }: Candidate) => ts.isClassLike(holder) && isTool(checker, holder);
-  const homeless = strays.filter((stray) => {
-    // A marked comment at the head of a file, above the imports or the types, means the tool that follows.
-    const after = all.filter(
-      ({ holder, isMarked }) => !isMarked && holder.pos > (stray.tags[0]?.position ?? 0),
-    );
-    const heir = after.find(isToolClass) ?? after.find(({ holder }) => isExported(holder));
-    if (heir) Object.assign(heir, { comment: merge([stray, heir.comment]), isMarked: true });
-    return !heir;
-  });
-  return { candidates: all.filter((each) => each.isMarked || isToolClass(each)), strays: homeless };
+  const strays = unplaced.filter((each) => !place(each)).map(({ comment }) => comment);
+  return { candidates: all.filter((each) => each.isMarked || isBuilt(each)), strays };
 }
 
-function holderOf(node: TS.Node): Pick<Candidate, 'holder' | 'identifier'> | undefined {
+/** What commonly stands between the comment at the head of a file and the tool that it is about. */
+function isPreamble(node: TS.Node): boolean {
+  const isPrivateConstant = ts.isVariableStatement(node) && !hasModifier(node, ts.SyntaxKind.ExportKeyword);
+  const isDirective = ts.isExpressionStatement(node) && ts.isStringLiteral(node.expression);
+  const isType =
+    ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) || ts.isEnumDeclaration(node);
+  return ts.isImportDeclaration(node) || isType || isDirective || isPrivateConstant;
+}
+
+export function holderOf(node: TS.Node): Pick<Candidate, 'holder' | 'identifier'> | undefined {
   if (hasModifier(node, ts.SyntaxKind.DeclareKeyword)) return undefined;
-  if (ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node))
+  if (ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node)) {
     return { holder: node, identifier: node.name?.text };
+  }
   if (ts.isVariableStatement(node)) {
     const [holder] = node.declarationList.declarations;
     return holder?.initializer && ts.isIdentifier(holder.name)
@@ -79,8 +85,9 @@ function holderOf(node: TS.Node): Pick<Candidate, 'holder' | 'identifier'> | und
       : undefined;
   }
   if (ts.isExportAssignment(node)) return { holder: node.expression, identifier: nameOf(node.expression) };
-  if (ts.isPropertyAssignment(node) && 'text' in node.name)
+  if (ts.isPropertyAssignment(node) && 'text' in node.name) {
     return { holder: node.initializer, identifier: node.name.text };
+  }
   const assignment =
     ts.isExpressionStatement(node) && ts.isBinaryExpression(node.expression) && node.expression;
   const target = assignment && /^(?:module\.)?exports(?:\.([\w$]+))?$/.exec(assignment.left.getText());
@@ -91,25 +98,29 @@ function nameOf(node: TS.Expression): string | undefined {
   return ts.isIdentifier(node) ? node.text : (node as { name?: TS.Identifier }).name?.text;
 }
 
-/** The type of a tool's `use`, if the holder is a tool or a tool class. */
+/** The `use` of a tool or a tool class. A class counts even if the types of its base are not installed. */
 export function useOf(checker: TS.TypeChecker, holder: Holder): TS.Symbol | undefined {
+  const isExpression = ts.isClassExpression(holder) || !ts.isClassLike(holder);
   const type = checker.getTypeAtLocation(holder);
-  const instance = type.getConstructSignatures()[0]?.getReturnType() ?? type;
-  return instance.getProperty('__docCodePrompt') && instance.getProperty('use');
+  const instance = (isExpression && type.getConstructSignatures()[0]?.getReturnType()) || type;
+  const base = ts.isClassLike(holder) ? holder.heritageClauses?.[0]?.types[0] : undefined;
+  const hasUnknownBase =
+    base &&
+    /Tool/.test(base.expression.getText()) &&
+    checker.getTypeAtLocation(base).flags & ts.TypeFlags.Any;
+  return hasUnknownBase || instance.getProperty('__docCodePrompt') ? instance.getProperty('use') : undefined;
 }
 
-function isTool(checker: TS.TypeChecker, holder: Holder): boolean {
-  return useOf(checker, holder) !== undefined;
+/** The call of `factoryTool` or `wrapMCPTool` whose result the holder is. */
+export function factoryCallOf(holder: Holder): { call: TS.CallExpression; factory: string } | undefined {
+  const call = ts.isVariableDeclaration(holder) ? holder.initializer : holder;
+  if (!call || !ts.isCallExpression(call)) return undefined;
+  const factory = /\b(factoryTool|wrapMCPTool)$/.exec(call.expression.getText())?.[0];
+  return factory ? { call, factory } : undefined;
 }
 
-export function isExported(holder: Holder): boolean {
-  if (ts.isVariableDeclaration(holder)) return hasModifier(holder.parent.parent, ts.SyntaxKind.ExportKeyword);
-  return hasModifier(holder, ts.SyntaxKind.ExportKeyword) || ts.isExportAssignment(holder.parent);
-}
-
-export function merge(comments: readonly Comment[]): Comment {
-  return {
-    summary: comments.findLast(({ summary }) => summary)?.summary ?? '',
-    tags: comments.flatMap(({ tags }) => tags),
-  };
+function isExported(holder: Holder): boolean {
+  const statement = ts.isVariableDeclaration(holder) ? holder.parent.parent : holder;
+  const isStored = ts.isExportAssignment(holder.parent) || ts.isBinaryExpression(holder.parent);
+  return isStored || hasModifier(statement, ts.SyntaxKind.ExportKeyword);
 }

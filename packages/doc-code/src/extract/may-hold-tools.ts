@@ -1,7 +1,6 @@
-/** A cheap test that spares most files the compiler. */
+const SIGNS = /@doc-code-tool|\bfactoryTool\s*[(<]|\bextends\s+[\w$.]*Tool/;
+
+/** A cheap test that spares most files the type checker. */
 export function mayHoldTools(text: string): boolean {
-  return (
-    text.includes('@doc-code-tool') ||
-    (/\bextends\s/.test(text) && /\bextends\s+[\w$.]*Tool|\buse\s*[=(:<]/.test(text))
-  );
+  return SIGNS.test(text) || (/\bextends\s/.test(text) && /(?<![.\w])use\s*[=(:<]/.test(text));
 }

@@ -7,10 +7,11 @@ import { ts } from './typescript.ts';
 
 /** What a tsconfig.json, or the lack of one, means for the files below it. */
 export interface Settings {
-  configFile: string | undefined;
   options: TS.CompilerOptions;
   /** The files that the config includes. */
   files: string[];
+  /** Its imports may name `.ts` files. */
+  importsSources: boolean;
   fingerprints: Fingerprint[];
 }
 
@@ -64,6 +65,8 @@ export function readSettings(configFile: string | undefined): Settings {
     checkJs: true,
     resolveJsonModule: true,
     allowImportingTsExtensions: true,
+    // Lets `TOOL.TS` in.
+    allowNonTsExtensions: true,
     libReplacement: false,
     noEmit: true,
     // A schema must not depend on which other files were read with it.
@@ -72,5 +75,6 @@ export function readSettings(configFile: string | undefined): Settings {
   const files = configs
     .flatMap((config) => config?.fileNames ?? [])
     .map((file) => resolve(dirname(configFile ?? ''), file));
-  return { configFile, options, files, fingerprints };
+  const importsSources = Boolean(given.allowImportingTsExtensions || given.rewriteRelativeImportExtensions);
+  return { options, files, importsSources, fingerprints };
 }

@@ -1,6 +1,7 @@
 import { DocCodeToolPrompt } from '@toolspan/tools-generics';
 import type TS from 'typescript';
-import type { ExtractedTool, Reference } from './extract-tools.ts';
+import type { ExtractedTool } from './extract-tools.ts';
+import type { Reference } from './read-reference.ts';
 import { ts } from './typescript.ts';
 
 export interface Insertion {
@@ -12,7 +13,7 @@ const SPEC = 'Symbol.for("toolspan.spec")';
 const DEFAULT_EXPORT = '__toolspanDefault';
 
 /**
- * An expression that gives `target` its spec, and yields it. It is plain data on one line, valid as JavaScript
+ * An expression that gives `target` its spec. It is plain data on one line, valid as JavaScript
  * and as TypeScript, and needs no import. References are getters, so they may be declared further down.
  */
 export function attachCode(tool: ExtractedTool, target: string, file: string): string {
@@ -23,12 +24,14 @@ export function attachCode(tool: ExtractedTool, target: string, file: string): s
   const fields = [
     literal({ ...spec, location: { file, line } }).slice(1, -1),
     // A class's spec lies over its function's, whose wording must not show through.
-    kind === 'class' && !spec?.description && spec?.prompt && 'description:undefined',
-    kind === 'class' && prompt && 'description:undefined',
+    kind !== 'function' && !spec?.description && (prompt || spec?.prompt) && 'description:undefined',
     promptCode && `get prompt(){return ${promptCode}}`,
     review && `get review(){return ${review.path}}`,
   ];
-  const properties = [`[${SPEC}]:{configurable:true,value:{${fields.filter(Boolean).join(',')}}}`];
+  const data = `{${fields.filter(Boolean).join(',')}}`;
+  if (kind === 'instance') return mergeCode(target, data);
+
+  const properties = [`[${SPEC}]:{configurable:true,value:${data}}`];
   if (kind === 'function' && (promptCode || spec?.prompt)) {
     const sections = { metadata: { name: tool.name }, ...spec?.prompt };
     const value =
@@ -37,7 +40,15 @@ export function attachCode(tool: ExtractedTool, target: string, file: string): s
     const setter = 'set(value){Object.defineProperty(this,"__docCodePrompt",{value,writable:true})}';
     properties.push(`__docCodePrompt:{configurable:true,get:()=>${value},${setter}}`);
   }
-  return `Object.defineProperties(${kind === 'instance' ? `${target}.use` : target},{${properties.join(',')}})`;
+  return `Object.defineProperties(${target},{${properties.join(',')}})`;
+}
+
+/** A tool from a factory has a spec already, with what its author passed. That comes first. */
+function mergeCode(target: string, data: string): string {
+  const own = `Object.getOwnPropertyDescriptor(${target},${SPEC})?.value`;
+  const create = `Object.getOwnPropertyDescriptor(Object.defineProperty(${target},${SPEC},{value:{}}),${SPEC})?.value`;
+  const merged = `{...Object.getOwnPropertyDescriptors(${data}),...Object.getOwnPropertyDescriptors(__spec)}`;
+  return `((__spec=${own}??${create})=>Object.defineProperties(__spec,${merged}))()`;
 }
 
 /**

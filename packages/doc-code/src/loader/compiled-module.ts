@@ -7,11 +7,14 @@ export const HOST = '__toolspan';
 /** A user's file, ready to run without the compiler. It is plain data, and is what the cache stores. */
 export interface CompiledModule {
   file: string;
-  /** CommonJS for the body of a generator: each static import is a `yield` of its specifier. Absent after a syntax error. */
+  /**
+   * CommonJS for the body of a generator, so that every part of it runs under the time limit: a static
+   * import is `yield SPECIFIER`, and a top-level `await` is `yield [VALUE]`. Absent after a syntax error.
+   */
   code?: string | undefined;
   /** The `mappings` of its source map. */
   mappings: string;
-  /** It has a top-level `await`. */
+  /** The generator must be an async one. */
   isAsync: boolean;
   imports: Import[];
   diagnostics: Diagnostic[];

@@ -31,7 +31,8 @@ interface Run extends RunOptions {
   waitsFor?: Run | undefined;
 }
 
-type Body = Generator<string, void, unknown> | AsyncGenerator<string, void, unknown>;
+type Request = string | [awaited: unknown];
+type Body = Generator<Request, void, unknown> | AsyncGenerator<Request, void, unknown>;
 type Wrapped = [start: (...scope: unknown[]) => Body, nativeImport: (specifier: string) => Promise<object>];
 
 const instances = new Map<string, Instance>();
@@ -123,8 +124,10 @@ function* evaluate(instance: Instance, run: Run): Steps<void> {
   }
 
   function require(specifier: string): unknown {
-    const step = load(specifier, { ...run, canWait: false }).next();
+    const own: Run = { ...run, canWait: false };
+    const step = load(specifier, own).next();
     if (step.done) return step.value;
+    abandon(own);
     throw new Error(`"${specifier}" has a top-level await, so it cannot be required. Import it.`);
   }
   require.resolve = (specifier: string) =>
@@ -161,11 +164,19 @@ function* evaluate(instance: Instance, run: Run): Steps<void> {
   };
 
   const body = start.call(module.exports, module.exports, require, module, file, dirname(file), host);
-  for (let value: unknown; ; ) {
-    const next = body.next(value);
-    const step = (isAsync ? yield next as Promise<unknown> : next) as IteratorResult<string>;
-    if (step.done) return;
-    value = yield* load(step.value, run);
+  for (let next = body.next(); ; ) {
+    const { done, value: request } = (
+      isAsync ? yield next as Promise<unknown> : next
+    ) as IteratorResult<Request>;
+    if (done) return;
+    let value: unknown;
+    try {
+      value = typeof request === 'string' ? yield* load(request, run) : yield Promise.resolve(request[0]);
+    } catch (error) {
+      next = body.throw(error);
+      continue;
+    }
+    next = body.next(value);
   }
 }
 

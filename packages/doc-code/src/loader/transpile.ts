@@ -17,7 +17,7 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
     let depth = 0;
     function visit(node: TS.Node): TS.Node {
       if (ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword) return host('meta');
-      if (!depth && awaits(node)) isAsync = true;
+      if (!depth && needsAsync(node)) isAsync = true;
       const specifier = specifierOf(node);
       if (specifier && !lines.has(specifier.text))
         lines.set(specifier.text, lineOf(root, specifier.getStart(root)));
@@ -26,6 +26,9 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
       depth += Number(ts.isFunctionLike(node));
       const visited = ts.visitEachChild(node, visit, context);
       depth -= Number(ts.isFunctionLike(node));
+      if (!depth && ts.isAwaitExpression(visited)) {
+        return yielding(ts.factory.createArrayLiteralExpression([visited.expression]));
+      }
       const isImport =
         ts.isCallExpression(visited) && visited.expression.kind === ts.SyntaxKind.ImportKeyword;
       return isImport
@@ -42,7 +45,7 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
       const specifier = ts.isCallExpression(node) && node.expression.pos < 0 && specifierOf(node);
       if (!specifier) return ts.visitEachChild(node, visit, context);
       used.add(specifier.text);
-      return ts.factory.createParenthesizedExpression(ts.factory.createYieldExpression(undefined, specifier));
+      return yielding(specifier);
     }
     return visit(root) as TS.SourceFile;
   };
@@ -100,8 +103,13 @@ function specifierOf(node: TS.Node): TS.StringLiteralLike | undefined {
   return specifier && ts.isStringLiteralLike(specifier) ? specifier : undefined;
 }
 
-function awaits(node: TS.Node): boolean {
-  if (ts.isAwaitExpression(node) || (ts.isForOfStatement(node) && node.awaitModifier)) return true;
+function yielding(value: TS.Expression): TS.Expression {
+  return ts.factory.createParenthesizedExpression(ts.factory.createYieldExpression(undefined, value));
+}
+
+/** `for await` and `await using`, which no `yield` can stand for. */
+function needsAsync(node: TS.Node): boolean {
+  if (ts.isForOfStatement(node) && node.awaitModifier) return true;
   return (
     ts.isVariableDeclarationList(node) && (node.flags & ts.NodeFlags.BlockScoped) === ts.NodeFlags.AwaitUsing
   );

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
-import MagicString from 'magic-string';
+import { decodeText } from '@toolspan/tools-generics/internal';
 import { createUnplugin, type UnpluginInstance } from 'unplugin';
-import { formatDiagnostic } from '../diagnostic.ts';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
-import { isInstalledFile, portablePath } from '../files/find-module.ts';
+import { readWithFingerprint } from '../files/fingerprint.ts';
 
 type Pattern = string | RegExp;
 
@@ -14,56 +13,37 @@ export interface DocCodeOptions {
   exclude?: Pattern | Pattern[];
 }
 
-export const docCode: UnpluginInstance<DocCodeOptions | undefined, false> = createUnplugin(
-  (options = {}, meta) => ({
-    name: 'toolspan-doc-code',
-    // Types and comments must still be there.
-    enforce: 'pre',
-    transform: {
-      filter: {
-        id: {
-          include: options.include ?? /\.[cm]?[jt]sx?(\?.*)?$/,
-          exclude: options.exclude ?? /node_modules/,
-        },
-      },
-      async handler(code, id) {
-        // A package that was built with this plugin keeps its comments, but has lost its types.
-        if (id.startsWith('\0') || !mayHoldTools(code) || /\.d\.[cm]?ts$/.test(id)) return null;
-        if (/\[Symbol\.for\("toolspan\.spec"\)\]: ?\{/.test(code)) return null;
-        const [{ extractFiles }, { attachCode, insertionsFor }] = await Promise.all([
-          import('../extract/project.ts'),
-          import('../extract/spec-code.ts'),
-        ]);
-        const file = resolve(id.replace(/\?.*$/, ''));
-        const extraction = extractFiles(new Map([[file, code]])).get(file);
-        if (!extraction) return null;
+/** A package that was built with this plugin keeps its comments, but has lost its types. */
+const HAS_SPECS = /Object\.definePropert\w+\([\w$.]+,\s*(\{\s*\[)?Symbol\.for\("toolspan\.spec"\)/;
 
-        // Bundlers drop imports of types, so they would not notice a change in one.
-        for (const { file: dependency, hash } of extraction.dependencies) {
-          if (hash && !isInstalledFile(dependency)) this.addWatchFile(dependency);
-        }
-        const shown = portablePath(process.cwd(), file);
-        const messages = (severity: string) =>
-          extraction.diagnostics
-            .filter((each) => each.severity === severity)
-            .map((each) => formatDiagnostic(each, shown));
-        for (const warning of messages('warning')) this.warn(warning);
-        const errors = messages('error').join('\n');
-        // Thrown, an error would make webpack and esbuild forget the files to watch.
-        if (errors) this.error(errors);
-        if (errors || !extraction.tools.length) return meta.framework === 'esbuild' ? code : null;
+export const docCode: UnpluginInstance<DocCodeOptions | undefined, false> = createUnplugin<
+  DocCodeOptions | undefined,
+  false
+>(({ include = /\.[cm]?[jt]sx?(\?.*)?$/, exclude = /node_modules/ } = {}, { framework }) => ({
+  name: 'toolspan-doc-code',
+  enforce: 'pre',
+  transform: {
+    filter: { id: { include, exclude } },
+    async handler(code, id) {
+      if (id.startsWith('\0') || /\.d\.[cm]?ts$|[?&](raw|url)\b/.test(id) || HAS_SPECS.test(code))
+        return null;
+      const file = resolve(id.replace(/\?.*$/, ''));
+      if (!mayHoldTools(code) && !(framework === 'rollup' && savedFileMayHoldTools(file))) return null;
 
-        const output = new MagicString(code);
-        for (const { at, text } of insertionsFor(extraction.tools, (tool, target) =>
-          attachCode(tool, target, shown),
-        )) {
-          output.appendLeft(at, text);
-        }
-        return {
-          code: output.toString(),
-          map: output.generateMap({ source: id, includeContent: true, hires: 'boundary' }),
-        };
-      },
+      // The compiler loads with the first file that needs it.
+      const { addSpecs } = await import('./add-specs.ts');
+      const { output, errors, warnings, watchFiles } = addSpecs(code, file);
+      for (const watched of watchFiles) this.addWatchFile(watched);
+      for (const warning of warnings) this.warn(warning);
+      if (errors.length) this.error(errors.join('\n'));
+      // esbuild hears of warnings, errors and watched files only along with code.
+      return output ?? (framework === 'esbuild' ? code : null);
     },
-  }),
-);
+  },
+}));
+
+/** Rollup's TypeScript plugin compiles while loading, and may have dropped the comments. */
+function savedFileMayHoldTools(file: string): boolean {
+  const { bytes } = readWithFingerprint(file);
+  return bytes !== undefined && mayHoldTools(decodeText(bytes));
+}

@@ -37,6 +37,7 @@ export class SchemaWriter {
   readonly #recursive = new Map<TS.Type, string>();
   readonly #definitions: Record<string, JsonSchema> = {};
   #written = 0;
+  #hasGivenUp = false;
 
   constructor(checker: TS.TypeChecker, side: 'input' | 'output', findings: Findings) {
     this.#checker = checker;
@@ -85,8 +86,9 @@ export class SchemaWriter {
     const scalar = scalarSchema(this.#checker, type);
     if (scalar) return scalar;
     if (isAbsent(type)) return type.flags & ts.TypeFlags.Never ? { not: {} } : { type: 'null' };
+    if (this.#hasGivenUp) return {};
     if (++this.#written > MAX_TYPES || this.#unfinished.size > MAX_DEPTH) {
-      this.#written = MAX_TYPES;
+      this.#hasGivenUp = true;
       return this.#isInput
         ? this.#unfit(place, 'is too large or expands without end. Take a simpler type.')
         : {};

@@ -1,0 +1,37 @@
+import type TS from 'typescript';
+import type { Tag } from './comment.ts';
+import { firstLine, isIdentifierPath } from './read-prompt.ts';
+import type { Report } from './report.ts';
+import { targetOf, ts } from './typescript.ts';
+
+/** A value in the tool's own file that the spec points at, such as a prompt. */
+export interface Reference {
+  path: string;
+  /** It names a class, of which an instance is wanted. */
+  isClass: boolean;
+  /** Of the first name in the path. */
+  declaration: TS.Declaration | undefined;
+}
+
+/** Reads `@prompt IDENTIFIER` or `@review IDENTIFIER`. A `@prompt` that holds a sentence is prose instead. */
+export function readReference(
+  checker: TS.TypeChecker,
+  scope: TS.Node,
+  tag: Tag | undefined,
+  report: Report,
+): Reference | undefined {
+  if (!tag) return undefined;
+  const path = firstLine(tag);
+  if (tag.name === 'prompt' && !isIdentifierPath(path)) return undefined;
+  const [first = ''] = path.split('.');
+  const symbol = isIdentifierPath(path)
+    ? checker.resolveName(first, scope, ts.SymbolFlags.Value, false)
+    : undefined;
+  if (!symbol || symbol.declarations?.some(ts.isTypeOnlyImportDeclaration)) {
+    const wayOut = 'Declare it in this file, or import it (not as a type).';
+    report.error(tag, `@${tag.name} names "${path}", which is not a value in scope. ${wayOut}`);
+    return undefined;
+  }
+  const isClass = path === first && Boolean(targetOf(checker, symbol)?.declarations?.some(ts.isClassLike));
+  return { path, isClass, declaration: symbol.declarations?.[0] };
+}

@@ -1,0 +1,47 @@
+import type { ToolSpec } from '@toolspan/tools-generics';
+import type TS from 'typescript';
+import { type Findings, SchemaWriter } from '../schema/schema-writer.ts';
+import type { Comment } from './comment.ts';
+import { applyParameterDocs, documentedNames } from './parameter-docs.ts';
+import { readInput } from './read-input.ts';
+import { readOutput } from './read-output.ts';
+import type { Report } from './report.ts';
+
+export interface Schemas {
+  spec: Pick<ToolSpec, 'inputSchema' | 'outputSchema' | 'parameters' | 'dates'>;
+  /** The part of `@parameters` that the input schema does not say already. */
+  unplaced: string;
+}
+
+const MAX_PATH_SHOWN = 80;
+
+/** All that a signature, and the comments on it, say about a tool's input and output. */
+export function readSchemas(
+  checker: TS.TypeChecker,
+  signature: TS.Signature,
+  comments: Comment[],
+  { error, warn }: Report,
+): Schemas {
+  const findings: Findings = {
+    warn,
+    unfit({ path, declaration, typeNode }, reason) {
+      const shown = path.length > MAX_PATH_SHOWN ? `${path.slice(0, MAX_PATH_SHOWN)}…` : path;
+      error(declaration ?? typeNode, `parameter "${shown}" ${reason}`);
+    },
+  };
+  const writer = new SchemaWriter(checker, 'input', findings);
+  const names = comments.map(documentedNames).findLast((list) => list.length) ?? [];
+  const input = readInput(checker, signature, names, writer, findings);
+  const unplaced =
+    comments.map((comment) => applyParameterDocs(comment, input, warn)).findLast(Boolean) ?? '';
+  const { schema: inputSchema, dates } = writer.finish(input.schema);
+  const outputSchema = readOutput(checker, signature, {
+    warn,
+    unfit: ({ path, declaration }, reason) => warn(declaration, `"${path}" ${reason}`),
+  });
+  const { parameters } = input;
+  return {
+    spec: { inputSchema, outputSchema, parameters, dates: dates.length ? dates : undefined },
+    unplaced,
+  };
+}

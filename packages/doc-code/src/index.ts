@@ -1,0 +1,1 @@
+export { type Generated, type GenerateOptions, generateSpecs } from './generator/generate-specs.ts';
