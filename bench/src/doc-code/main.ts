@@ -24,7 +24,8 @@ const folder = mkdtempSync(join(tmpdir(), 'toolspan-bench-'));
 
 /** Times a process, and checks that its output names every tool. */
 function timed(args: string[], { home = 'home', tools = TOOL_COUNT } = {}): number {
-  const env = { ...process.env, TOOLSPAN_HOME: join(folder, home) };
+  // Extra certificates slow the start of every process alike, which would flatter the ratios.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, TOOLSPAN_HOME: join(folder, home) };
   const start = performance.now();
   const { stdout, stderr, status } = spawnSync(process.execPath, args, {
     cwd: folder,
