@@ -108,6 +108,12 @@ importers:
       '@toolspan/doc-code':
         specifier: workspace:^
         version: link:../packages/doc-code
+      '@toolspan/loaders':
+        specifier: workspace:^
+        version: link:../packages/loaders
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../packages/loop
       '@toolspan/mcp':
         specifier: workspace:^
         version: link:../packages/mcp
@@ -123,9 +129,15 @@ importers:
       '@toolspan/provider-openai':
         specifier: workspace:^
         version: link:../packages/provider-openai
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      minisearch:
+        specifier: ^7.2.0
+        version: 7.2.0
       toolspan-wire-server:
         specifier: workspace:^
         version: link:../test/wire-server
