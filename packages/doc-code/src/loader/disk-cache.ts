@@ -1,11 +1,12 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { hashOf } from '../files/fingerprint.ts';
 import { OWN_FILE } from '../files/own-files.ts';
 import type { CompiledModule } from './compiled-module.ts';
 
 // An entry is a line with the format and a checksum, then JSON. Anything else is a miss, never an error.
 const FORMAT = 'toolspan-doc-code 1';
+const INSTALLATION = dirname(OWN_FILE);
 
 export function readCached(cacheDir: string, file: string): CompiledModule | undefined {
   try {
@@ -52,5 +53,5 @@ function headerOf(body: Uint8Array): string {
 
 /** Two installations may compile a file differently, so each has entries of its own. */
 function entryOf(cacheDir: string, file: string): string {
-  return join(cacheDir, 'doc-code', hashOf(Buffer.from(`${dirname(OWN_FILE)}\n${file}`)));
+  return [cacheDir, 'doc-code', hashOf(Buffer.from(INSTALLATION + file))].join(sep);
 }

@@ -5,10 +5,11 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isPathSpecifier } from '../files/find-module.ts';
 import { type CompiledModule, HOST, type ModuleHost } from './compiled-module.ts';
+import { OutOfTime } from './interruptible.ts';
 import { failedImport, LoadFailure, sourceMapOf, thrownBy } from './load-failure.ts';
 import { compiledOf, compileGraphs, localFileOf } from './module-graph.ts';
 import { importPackage, requirePackage } from './packages.ts';
-import { finishWithin, OutOfTime, type Steps } from './time-limit.ts';
+import { finishWithin, type Steps } from './time-limit.ts';
 
 export interface RunOptions {
   cacheDir: string;

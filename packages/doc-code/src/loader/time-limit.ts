@@ -1,16 +1,20 @@
-import { createContext, Script } from 'node:vm';
+import { interruptible, OutOfTime } from './interruptible.ts';
 
 /** Work that yields a promise whenever it has to wait, and gets back that promise's outcome. */
 export type Steps<T> = Generator<Promise<unknown>, T, unknown>;
 
-export class OutOfTime extends Error {}
-
 const TICK_MS = 100;
-let runner: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** Runs steps to their end, unless they wait or spin for longer than the limit. */
 export async function finishWithin<T>(limitMs: number, steps: Steps<T>): Promise<T> {
-  let step = interruptible(limitMs, () => steps.next());
+  const advance = (resume: () => IteratorResult<Promise<unknown>, T>) =>
+    interruptible(limitMs, () => {
+      const next = resume();
+      // It is awaited a moment later, and must not count as unhandled until then.
+      if (!next.done) next.value.catch(() => {});
+      return next;
+    });
+  let step = await advance(() => steps.next());
   if (step.done) return step.value;
 
   // Ticks are counted rather than time, so that one file that blocks the thread does not use up the others' limits.
@@ -28,32 +32,10 @@ export async function finishWithin<T>(limitMs: number, steps: Steps<T>): Promise
         (value) => () => steps.next(value),
         (error) => () => steps.throw(error),
       );
-      step = interruptible(limitMs, await Promise.race([resume, expiry]));
+      step = await advance(await Promise.race([resume, expiry]));
     }
     return step.value;
   } finally {
     clearInterval(timer);
-  }
-}
-
-/** Runs synchronous code that may never return, or may try to end the process. */
-function interruptible<T>(limitMs: number, work: () => T): T {
-  runner ??= { script: new Script('work()'), context: createContext({}) };
-  const { exit } = process;
-  let isRunning = true;
-  const guardedExit: typeof exit = (code) => {
-    if (isRunning)
-      throw new Error('it called process.exit(). Keep what a script does out of a file of tools.');
-    return exit(code);
-  };
-  process.exit = guardedExit;
-  try {
-    runner.context.work = work;
-    return runner.script.runInContext(runner.context, { timeout: Math.ceil(limitMs), displayErrors: false });
-  } catch (error) {
-    throw Object(error).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? new OutOfTime() : error;
-  } finally {
-    isRunning = false;
-    if (process.exit === guardedExit) process.exit = exit;
   }
 }
