@@ -167,6 +167,13 @@ describe('MCP servers as sources', () => {
     ]);
   });
 
+  it('holds a config to the limit in the settings', async () => {
+    const box = sandbox({ ...files, '.toolspan/settings.json': '{ "limits": { "maxFileBytes": 50 } }' });
+    expect(
+      (await box.run(['list', '--json', '--trust', '--mcp-config', '.mcp.json'])).json().problems,
+    ).toMatchObject([{ message: expect.stringContaining('limit of 50 bytes') }]);
+  });
+
   it('calls a tool of a config that a flag names', async () => {
     const input = '{"location": "Chicago"}';
     const called = await sandbox(files).run([

@@ -16,9 +16,9 @@ import { callTool, ToolRegistry } from '@toolspan/tools-generics';
 import { interleave, median, printTable, spread } from '../report.ts';
 
 const CLIENTS = 64;
-const CALLS_PER_CLIENT = 10;
+const CALLS_PER_CLIENT = 8;
 const WARM_ROUNDS = 9;
-const ROUNDS = 12;
+const ROUNDS = 8;
 const INFO = { name: 'bench', version: '1.0.0' };
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -59,7 +59,7 @@ async function compareCalls(): Promise<void> {
         async () => (await callTool({ name: 'echo', input: { text } }, { registry })).output,
       ),
     };
-    await interleave(50, contenders);
+    await interleave(30, contenders);
     const samples = await interleave(100, contenders);
     const ratio = median(samples.bridged.map((time, turn) => time / (samples.bare[turn] ?? Number.NaN)));
     rows.push([label, spread(samples.bare, 'µs'), spread(samples.bridged, 'µs'), ratio.toFixed(2), '≤ 1.15']);
@@ -99,7 +99,7 @@ async function loadServer(url: URL): Promise<void> {
     return { heap: usage.heapUsed / 1e6, rss: usage.rss / 1e6 };
   };
   let errors = 0;
-  for (let done = 0; done < WARM_ROUNDS; done++) errors += await round(url, 3);
+  for (let done = 0; done < WARM_ROUNDS; done++) errors += await round(url, 2);
   const before = await megabytes();
   const started = performance.now();
   for (let done = 0; done < ROUNDS; done++) errors += await round(url, CALLS_PER_CLIENT);

@@ -1,7 +1,8 @@
+import type { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import type { CallEvent } from '@toolspan/tools-generics';
 import { describe, expect, it, vi } from 'vitest';
 import { awkwardSite } from './awkward-over-http.ts';
-import { connected, listening } from './support.ts';
+import { connected, listening, PATIENTLY } from './support.ts';
 
 describe.each(['/mcp', '/sse'])('a server at %s', (path) => {
   it('gets the headers, and can ask and report progress', async () => {
@@ -45,6 +46,37 @@ describe('a server on Streamable HTTP', () => {
     expect(site.sessions.size).toBe(1);
     await source.close();
     await vi.waitFor(() => expect(site.sessions.size).toBe(0), 10_000);
+  });
+
+  it('is listed anew once it answers again', async () => {
+    const site = awkwardSite();
+    let down = false;
+    let listens = false;
+    const { origin } = await listening((request, response) => {
+      if (down) return void response.writeHead(503).end();
+      void site.handle(request, response);
+      if (request.method === 'GET')
+        void vi
+          .waitUntil(() => response.headersSent, PATIENTLY)
+          .then(() => {
+            listens = true;
+          });
+    });
+    const { call, source } = await connected(`${origin}/mcp`);
+    await vi.waitUntil(() => listens, PATIENTLY);
+    const listener = vi.fn();
+    source.subscribe(listener);
+    // Without its event stream, the server's announcement of the new tool is lost.
+    for (const session of site.sessions.values())
+      (session as StreamableHTTPServerTransport).closeStandaloneSSEStream();
+    down = true;
+    expect((await call('search')).error?.code).toBe('unavailable');
+    await vi.waitFor(() => expect(source.problems).toHaveLength(1), PATIENTLY);
+    down = false;
+    await call('grow');
+    await source.refresh();
+    expect(source.problems).toEqual([]);
+    expect(listener).toHaveBeenCalled();
   });
 
   it('that is down, elsewhere, silent or locked is a problem that says so', async () => {

@@ -180,6 +180,18 @@ describe('a served registry', () => {
     expect(trace).toEqual(['read', 'write', 'read'].flatMap((name) => [`${name} starts`, `${name} ends`]));
   });
 
+  it('answers a malformed line with an error', async () => {
+    const [input, output] = [new PassThrough(), new PassThrough()];
+    const { closed } = serveStdio(servedTools().registry, { input, output });
+    input.end('hello\n{"jsonrpc":"2.0","id":7,"method":5}\n');
+    await closed;
+    const lines = String(output.read()).trimEnd().split('\n');
+    expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+      { error: { code: -32700 } },
+      { id: 7, error: { code: -32600 } },
+    ]);
+  });
+
   it('holds up no call while another waits for its user', async () => {
     let read: Promise<unknown> | undefined;
     const host = await hosted('1.x', 'stdio', { rules: { ask: ['write'] } }, async () => {

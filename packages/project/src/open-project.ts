@@ -52,7 +52,7 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
   const readSkills = () =>
     openSkills(layout, { only, trusted: () => trusted }, loadOptions(layout, settings, options));
   let skills = await readSkills();
-  const found = await findServers(layout, options);
+  const found = await findServers(layout, { ...options, ...settings.limits });
   const foundTools = only ? [] : await toolFindings(layout);
   const findings = [
     ...foundTools,
@@ -67,12 +67,13 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
   // Trust can change the limits, and which links are followed. No skill has started, so there is nothing to close.
   if (trusted) skills = await readSkills();
   const loading = loadOptions(layout, settings, options);
+  const forServers = { ...options, ...settings.limits, startTimeoutMs: loading.startTimeoutMs };
   // Reading a config may ask the user for its inputs, so these take turns.
-  const configs = [...(await namedServers(layout, options)), await found.allowedBy(trust)];
+  const configs = [...(await namedServers(layout, forServers)), await found.allowedBy(trust)];
   const servers = [...specs, ...configs.flatMap((config) => config.servers)];
   const [tools, mcp] = await Promise.all([
     startTools(layout, { only, trusted, skipped: !trusted && foundTools.length > 0 }, loading),
-    startServers(servers, layout, { ...options, startTimeoutMs: loading.startTimeoutMs }),
+    startServers(servers, layout, forServers),
   ]);
 
   const agents = only ? undefined : readAgentsFiles(cwd, { trusted, maxBytes: loading.maxFileBytes });

@@ -53,10 +53,8 @@ function targetOf(server: Parameters<typeof connectMcp>[0], cwd: string, options
     if ('listTools' in given) return { open: (host) => openClient(given, host) };
     if ('connect' in given) return { open: (host, signal) => openServer(given, host, signal) };
     if (given.command !== undefined) {
-      return {
-        entry: given,
-        open: (host, signal) => openStdio(given, resolve(cwd, given.cwd ?? ''), host, signal),
-      };
+      const setting = { cwd: resolve(cwd, given.cwd ?? ''), maxResultBytes: options.maxResultBytes };
+      return { entry: given, open: (host, signal) => openStdio(given, setting, host, signal) };
     }
     if (given.url === undefined) throw new Error('It needs a "command" or a "url".');
     let opener: OpenLink | undefined;

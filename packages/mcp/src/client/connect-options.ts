@@ -7,6 +7,8 @@ export interface ConnectMcpOptions {
   deny?: readonly string[] | undefined;
   /** How long the server may take to start and list its tools. Time spent logging in is not counted. */
   startTimeoutMs?: number | undefined;
+  /** A larger message from a server on stdio fails its call, and is never held in memory. */
+  maxResultBytes?: number | undefined;
   /** Where logins are kept, in files that only the user can read. Without it they last until `close`. */
   authDir?: string | undefined;
   /** Sends the user to a login page. Without it, a server that needs a login is a problem. */

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { type CallContext, isToolError, type Json, type Question, toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { NO_TIMEOUT } from '../wire/timing.ts';
@@ -31,9 +32,11 @@ export class Connection {
   #link: Link | undefined;
   #opening: Promise<Link> | undefined;
   #pauses = 0;
+  #wasUnavailable = false;
 
   constructor(setting: ConnectionSetting) {
     this.#setting = setting;
+    setMaxListeners(0, this.#closing.signal);
     this.#host = {
       roots: setting.roots,
       log: (text) => setting.onLog?.(text, this.name),
@@ -65,12 +68,15 @@ export class Connection {
         const link = await this.link();
         this.#count(link, 1);
         try {
-          return await link.request(method, params, options);
+          const result = await link.request(method, params, options);
+          if (this.#wasUnavailable) this.#cameBack();
+          return result;
         } catch (error) {
           if (error instanceof SessionExpired && attempt === 1) continue;
           if (error instanceof SessionExpired) throw this.#unavailable('It keeps forgetting its session.');
           if (signal.aborted) throw signal.reason;
           if (!isToolError(error) || error.code !== 'unavailable') throw error;
+          this.#wasUnavailable = true;
           throw this.#unavailable(error.message);
         } finally {
           this.#count(link, -1);
@@ -102,8 +108,14 @@ export class Connection {
     });
     this.#link = link;
     this.#links.set(link, 0);
-    if (previous) this.onListChanged?.();
+    if (previous) this.#cameBack();
     return link;
+  }
+
+  /** A server that was away may have other tools now. */
+  #cameBack(): void {
+    this.#wasUnavailable = false;
+    this.onListChanged?.();
   }
 
   /** An ended link is closed only after its last request, since each of those may yet be refused and sent again. */

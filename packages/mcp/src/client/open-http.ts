@@ -23,10 +23,11 @@ import { connectClient } from './sdk-client.ts';
 
 const GOODBYE_MS = 500;
 const STREAM_LOST = -32099;
+/** A stream that can be resumed gets a second to come back, before its call counts as lost. */
 const RECONNECTION = {
-  initialReconnectionDelay: 100,
-  maxReconnectionDelay: 1000,
-  reconnectionDelayGrowFactor: 3,
+  initialReconnectionDelay: 500,
+  maxReconnectionDelay: 500,
+  reconnectionDelayGrowFactor: 1,
   maxRetries: 2,
 };
 

@@ -2,19 +2,19 @@ import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
 import type { CommandEntry } from '../config/server-config.ts';
 import { linkOver } from './client-link.ts';
 import type { Link, LinkHost } from './link.ts';
-import { ServerProcess } from './server-process.ts';
+import { type ProcessSetting, ServerProcess } from './server-process.ts';
 
 const UNSUPPORTED_PROTOCOL_VERSION = -32022;
 const METHOD_NOT_FOUND = -32601;
 
 export async function openStdio(
   entry: CommandEntry,
-  cwd: string,
+  setting: ProcessSetting,
   host: LinkHost,
   signal: AbortSignal,
 ): Promise<Link> {
   // The server starts first, so that it boots while the SDK loads.
-  const server = await ServerProcess.start(entry, cwd, host.log);
+  const server = await ServerProcess.start(entry, setting, host.log);
   try {
     const { connectClient } = await import('./sdk-client.ts');
     // Older servers may exit on a question that they don't know, so the old handshake goes first.

@@ -4,6 +4,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { DEFAULT_CALL_LIMITS, isRecord, messageOf } from '@toolspan/tools-generics/internal';
 import type { CommandEntry } from '../config/server-config.ts';
 import { readMessages } from '../wire/read-messages.ts';
+import { sizeOf } from '../wire/size.ts';
 import { type ProcessGroup, startGroup } from './process-group.ts';
 import { environmentFor } from './server-environment.ts';
 
@@ -11,6 +12,14 @@ const KEPT_OUTPUT_CHARS = 2000;
 /** How long a server's last words may take to arrive, if another process holds its pipes open. */
 const LAST_WORDS_MS = 100;
 const INTERNAL_ERROR = -32603;
+
+export interface ProcessSetting {
+  cwd: string;
+  maxResultBytes: number | undefined;
+}
+
+/** A low limit on results must not shut out the list of tools. The pipeline enforces that limit. */
+const LEAST_MESSAGE_BYTES = 8 * 2 ** 20;
 
 /** A server on stdio. It outlives its transports, so that a second handshake needs no second start. */
 export class ServerProcess {
@@ -20,27 +29,32 @@ export class ServerProcess {
   #output = '';
   #ending: string | undefined;
 
-  static async start(entry: CommandEntry, cwd: string, log: (text: string) => void): Promise<ServerProcess> {
+  static async start(
+    entry: CommandEntry,
+    setting: ProcessSetting,
+    log: (text: string) => void,
+  ): Promise<ServerProcess> {
+    const { cwd, maxResultBytes = DEFAULT_CALL_LIMITS.maxResultBytes } = setting;
     try {
       const group = await startGroup(entry.command, entry.args ?? [], {
         cwd,
         env: environmentFor(entry, cwd),
       });
-      return new ServerProcess(group, log);
+      return new ServerProcess(group, Math.max(maxResultBytes, LEAST_MESSAGE_BYTES), log);
     } catch (error) {
       throw new Error(explainSpawnFailure(error, entry.command, cwd));
     }
   }
 
-  private constructor(group: ProcessGroup, log: (text: string) => void) {
+  private constructor(group: ProcessGroup, maxBytes: number, log: (text: string) => void) {
     this.#group = group;
     this.#log = log;
     const { child } = group;
     readMessages(child.stdout, {
-      maxBytes: DEFAULT_CALL_LIMITS.maxResultBytes,
+      maxBytes,
       onMessage: (message) => this.#transport?.onmessage?.(message),
       onNoise: (line) => this.#note(`${line}\n`),
-      onOversize: (id) => this.#refuseOversize(id),
+      onOversize: (id) => this.#refuseOversize(id, sizeOf(maxBytes)),
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => this.#note(text));
 
@@ -94,8 +108,7 @@ export class ServerProcess {
     for (const line of text.split(/\r?\n/)) if (line.trim()) this.#log(line);
   }
 
-  #refuseOversize(id: string | number | undefined): void {
-    const limit = `${DEFAULT_CALL_LIMITS.maxResultBytes / 2 ** 20} MiB`;
+  #refuseOversize(id: string | number | undefined, limit: string): void {
     const message = `The result is larger than the limit of ${limit}. Ask for less at a time.`;
     if (id === undefined) this.#end(`It sent a message larger than ${limit}, and was stopped.`);
     else this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message } });

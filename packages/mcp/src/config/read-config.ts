@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
 import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { sizeOf } from '../wire/size.ts';
 import type { Variables } from './expand-variables.ts';
 import { parseDocument } from './parse-document.ts';
 import { readEntry } from './read-entry.ts';
@@ -12,6 +13,8 @@ export interface ReadMcpConfigOptions {
   cwd?: string | undefined;
   /** Where variables come from. By default, `process.env`. */
   env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** A larger file is a problem. */
+  maxFileBytes?: number | undefined;
   /** Answers `${input:id}`. It is called once for each id. */
   input?(id: string, description?: string, secret?: boolean): Promise<string | undefined>;
 }
@@ -30,7 +33,7 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
   let document: Record<string, unknown>;
   let entries: [string, unknown][];
   try {
-    document = await readDocument(path);
+    document = await readDocument(path, options.maxFileBytes ?? MAX_FILE_BYTES);
     entries = entriesOf(document);
   } catch (error) {
     const message = messageOf(error);
@@ -62,12 +65,12 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
   return config;
 }
 
-async function readDocument(path: string): Promise<Record<string, unknown>> {
+async function readDocument(path: string, maxBytes: number): Promise<Record<string, unknown>> {
   const stats = await stat(path).catch((error) => {
     throw error.code === 'ENOENT' ? new Error('There is no such file.') : error;
   });
   if (!stats.isFile()) throw new Error('It is not a file.');
-  if (stats.size > MAX_FILE_BYTES) throw new Error('It is larger than 8 MiB, the limit for a config file.');
+  if (stats.size > maxBytes) throw new Error(`It is larger than the limit of ${sizeOf(maxBytes)}.`);
   const document = await parseDocument(decodeText(await readFile(path)), path);
   if (!isRecord(document)) throw new Error('It must hold an object with the servers under "mcpServers".');
   return document;

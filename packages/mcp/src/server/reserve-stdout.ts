@@ -2,8 +2,12 @@ import { spawn } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { Writable } from 'node:stream';
+import { within } from '../wire/timing.ts';
 
 let reserved: Writable | undefined;
+let relayEnded: Promise<unknown> | undefined;
+
+const DRAIN_MS = 2000;
 
 /**
  * Keeps stdout for the protocol, and gives the only stream that still reaches it. Whatever else is printed goes
@@ -24,6 +28,12 @@ export function reserveStdout(): Writable {
   return reserved;
 }
 
+/** Ends the protocol stream, and waits until all of it has reached the real stdout. */
+export async function drainStdout(): Promise<void> {
+  reserved?.end();
+  if (relayEnded) await within(DRAIN_MS, relayEnded);
+}
+
 /**
  * Native code and child processes write to descriptor 1 itself, and Node has no `dup2` to move it.
  * So `cat` inherits the real stdout and relays the protocol, while descriptor 1 is opened anew on stderr.
@@ -32,6 +42,7 @@ function relayedStdout(): Writable | undefined {
   if (process.platform === 'win32') return undefined;
   const relay = spawn('/bin/cat', { stdio: ['pipe', 'inherit', 'ignore'] }).on('error', () => {});
   if (relay.pid === undefined) return undefined;
+  relayEnded = new Promise((resolve) => relay.once('exit', resolve));
   relay.unref();
   (relay.stdin as Socket).unref();
   closeSync(1);

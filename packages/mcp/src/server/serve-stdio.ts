@@ -4,7 +4,7 @@ import { serveStdio as serveEitherRevision } from '@modelcontextprotocol/server/
 import type { ToolRegistry } from '@toolspan/tools-generics';
 import { followRegistry } from './follow-registry.ts';
 import { announce, serverFor } from './handlers.ts';
-import { reserveStdout } from './reserve-stdout.ts';
+import { drainStdout, reserveStdout } from './reserve-stdout.ts';
 import { checkRules, maxRequestBytes, type ServeOptions, type Serving } from './serve-options.ts';
 import { stdioTransport } from './stdio-transport.ts';
 
@@ -23,7 +23,10 @@ export function serveStdio(registry: ToolRegistry, options: ServeStdioOptions = 
   let onClosed = (): void => {};
   const closed = new Promise<void>((resolve) => {
     onClosed = resolve;
-  }).then(stopFollowing);
+  }).then(async () => {
+    stopFollowing();
+    if (!options.output && input.readableEnded) await drainStdout();
+  });
 
   const transport = stdioTransport(input, output, maxRequestBytes(options), () => onClosed());
   const connection = serveEitherRevision(

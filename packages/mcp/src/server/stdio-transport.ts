@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import {
   type CallToolResult,
   INVALID_REQUEST,
+  isJSONRPCRequest,
   type JSONRPCMessage,
   PARSE_ERROR,
   STDIO_DEFAULT_MAX_BUFFER_SIZE,
@@ -29,8 +30,13 @@ export function stdioTransport(
     if (closed) return;
     if ('method' in message && message.method === 'notifications/cancelled')
       unanswered.delete(message.params?.requestId);
-    if ('method' in message && 'id' in message && message.method !== 'subscriptions/listen')
-      unanswered.add(message.id);
+    if ('method' in message && 'id' in message) {
+      const { id, method } = message;
+      // The SDK would drop a malformed request in silence, and leave the host waiting.
+      if (!isJSONRPCRequest(message))
+        return void refuse(id, INVALID_REQUEST, 'This is not a valid JSON-RPC request.');
+      if (method !== 'subscriptions/listen') unanswered.add(id);
+    }
     transport.onmessage?.(message);
   }
 

@@ -6,6 +6,7 @@ import { messageOf } from '@toolspan/tools-generics/internal';
 import { badUsage } from '../bad-usage.ts';
 import { isAmong, type Layout } from '../layout.ts';
 import type { ProjectOptions } from '../options.ts';
+import type { Limits } from '../settings/settings.ts';
 import type { Finding, Trust } from '../trust/decide-trust.ts';
 
 /** The servers of the project's `.mcp.json`. */
@@ -13,6 +14,9 @@ export interface FoundServers {
   findings: Finding[];
   allowedBy(trust: Trust): Promise<McpConfig>;
 }
+
+/** The project's options, with the limits that its settings give. */
+type ServerOptions = ProjectOptions & Pick<Limits, 'maxFileBytes' | 'maxResultBytes'>;
 
 /** Let an entry be read and shown before its inputs are asked for: one fits a port or a key, one a whole URL. */
 const STAND_INS = ['1', 'https://input.invalid'];
@@ -28,27 +32,28 @@ export async function parseSpecs(specs: readonly string[] = []): Promise<McpServ
   }
 }
 
-export async function namedServers(layout: Layout, { input }: ProjectOptions): Promise<McpConfig[]> {
+export async function namedServers(layout: Layout, options: ServerOptions): Promise<McpConfig[]> {
   const configs: McpConfig[] = [];
-  for (const file of layout.named.mcpConfigs) configs.push(await read(file, layout, input));
+  for (const file of layout.named.mcpConfigs) configs.push(await read(file, layout, options));
   return configs;
 }
 
 /** Reads `.mcp.json` without a word to the user: an untrusted file must not get to ask for a password. */
-export async function findServers(layout: Layout, { only, input }: ProjectOptions): Promise<FoundServers> {
+export async function findServers(layout: Layout, options: ServerOptions): Promise<FoundServers> {
   const file = layout.usual.mcpConfig;
-  if (only || !existsSync(file) || isAmong(file, layout.named.mcpConfigs)) {
+  if (options.only || !existsSync(file) || isAmong(file, layout.named.mcpConfigs)) {
     return { findings: [], allowedBy: async () => ({ servers: [], problems: [] }) };
   }
 
   let hasInputs = false;
   const drafts = await Promise.all(
-    STAND_INS.map((standIn) =>
-      read(file, layout, async () => {
+    STAND_INS.map((standIn) => {
+      const input = async (): Promise<string> => {
         hasInputs = true;
         return standIn;
-      }),
-    ),
+      };
+      return read(file, layout, { ...options, input });
+    }),
   );
   const servers = distinct(drafts.flatMap((draft) => draft.servers));
   const problems = (drafts[0]?.problems ?? []).filter(
@@ -64,7 +69,7 @@ export async function findServers(layout: Layout, { only, input }: ProjectOption
     async allowedBy(trust) {
       const allowed = ({ fingerprint }: McpServerConfig): boolean => trust.allowsServer(fingerprint);
       const config =
-        hasInputs && servers.some(allowed) ? await read(file, layout, input) : { servers, problems };
+        hasInputs && servers.some(allowed) ? await read(file, layout, options) : { servers, problems };
       return { servers: config.servers.filter(allowed), problems: config.problems };
     },
   };
@@ -73,7 +78,7 @@ export async function findServers(layout: Layout, { only, input }: ProjectOption
 export async function startServers(
   servers: readonly McpServerConfig[],
   { cwd, state }: Layout,
-  { mcpDeny, startTimeoutMs, onAuthorize, onServerLog }: ProjectOptions,
+  { mcpDeny, startTimeoutMs, maxResultBytes, onAuthorize, onServerLog }: ServerOptions,
 ): Promise<ToolSource[]> {
   if (!servers.length) return [];
   const { connectMcp } = await import('@toolspan/mcp');
@@ -81,6 +86,7 @@ export async function startServers(
     cwd,
     deny: mcpDeny,
     startTimeoutMs,
+    maxResultBytes,
     authDir: state.auth,
     onAuthorize,
     onLog: onServerLog,
@@ -97,9 +103,13 @@ export function programsOf(servers: readonly McpServerConfig[], cwd: string): st
   });
 }
 
-async function read(file: string, { cwd, env }: Layout, input: ProjectOptions['input']): Promise<McpConfig> {
+async function read(
+  file: string,
+  { cwd, env }: Layout,
+  { input, maxFileBytes }: ServerOptions,
+): Promise<McpConfig> {
   const { readMcpConfig } = await import('@toolspan/mcp/config');
-  return readMcpConfig(file, { cwd, env, input });
+  return readMcpConfig(file, { cwd, env, input, maxFileBytes });
 }
 
 function distinct(servers: readonly McpServerConfig[]): McpServerConfig[] {
