@@ -7,6 +7,7 @@
 //   fastest setting). Each loads its own compiler. The first `toolspan list`, which also compiles and runs
 //   the files, is shown for scale.
 // Call: a loop that awaits `tool.execute()`, beside one that awaits the function, in this process.
+//   CPU time, since a sample is shorter than a busy machine's pauses.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -44,6 +45,11 @@ function row(what: string, ours: number[], peer: string, theirs: number[], unit:
   return [what, spread(ours, unit), `${peer}: ${spread(theirs, unit)}`, `${ratio.toFixed(2)}×`, verdict];
 }
 
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 async function timeCalls(): Promise<Record<'bare' | 'execute', number[]>> {
   const [source] = await loadToolFiles([join(folder, 'many', 'tool0.ts')], {
     cacheDir: join(folder, 'calls'),
@@ -53,16 +59,16 @@ async function timeCalls(): Promise<Record<'bare' | 'execute', number[]>> {
   const { use } = tool;
   const input = { depot: 'LDS', status: 'late' };
   const calls = 200_000;
-  return interleave(rounds * 2 + 1, {
+  return interleave(41, {
     async bare() {
-      const start = performance.now();
+      const start = cpuMs();
       for (let call = 0; call < calls; call++) await use(input);
-      return ((performance.now() - start) * 1e6) / calls;
+      return ((cpuMs() - start) * 1e6) / calls;
     },
     async execute() {
-      const start = performance.now();
+      const start = cpuMs();
       for (let call = 0; call < calls; call++) await tool.execute(input);
-      return ((performance.now() - start) * 1e6) / calls;
+      return ((cpuMs() - start) * 1e6) / calls;
     },
   });
 }
