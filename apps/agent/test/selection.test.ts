@@ -6,7 +6,7 @@ const files = {
   'many.py': `${chores.join('')}def refund(order: int):\n    "Returns money to a customer."\n    return order\n`,
   'one.py': 'def double(n: int):\n    "Doubles a number."\n    return n * 2\n',
   'total.json':
-    '\ufeff{\r\n"type": "object", "properties": {"total": {"type": "integer"}}, "required": ["total"]}',
+    '\ufeff{ // a sum\r\n"title": "a//b,}", "type": "object", "properties": {"total": {"type": "integer"}}, "required": ["total"],}',
 };
 const ONE = ['--only', '--pytool', 'one.py'];
 const MANY = ['--only', '--pytool', 'many.py', '--json', '-p', 'Help.'];

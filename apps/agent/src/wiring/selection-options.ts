@@ -42,9 +42,17 @@ function readSchema(given: string, maxBytes: number | undefined): JsonSchema {
   const isInline = given.trimStart().startsWith('{');
   const text = isInline ? given : readNamedFile('--output-schema', given, maxBytes);
   try {
-    return toAnswerSchema(JSON.parse(text)).json;
+    return toAnswerSchema(JSON.parse(strictJson(text))).json;
   } catch (error) {
     const cause = messageOf((error as Error).cause ?? error).replace(/\.$/, '');
     throw new UsageError(`--output-schema${isInline ? '' : ` ${given}`} is not a JSON Schema: ${cause}.`);
   }
+}
+
+/** Blanks out the comments and trailing commas that editors allow, so that an error's position still holds. */
+function strictJson(text: string): string {
+  const blank = (found: string): string => (found.startsWith('"') ? found : found.replace(/\S/g, ' '));
+  return text
+    .replace(/"(?:[^"\\]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, blank)
+    .replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g, blank);
 }

@@ -169,7 +169,7 @@ describe('the failsafes', () => {
   });
 
   it('run nothing of an output that never ends', async () => {
-    const { usedTools, stopReason } = await run((_, index) => (index ? cut(0, 90) : plan('echo')));
-    expect([usedTools, stopReason]).toEqual([[], 'unreadable_reply']);
+    const { usedTools, stopReason, requests } = await run((_, index) => (index ? cut(0, 90) : plan('echo')));
+    expect([usedTools, stopReason, requests.length]).toEqual([[], 'unreadable_reply', 7]);
   });
 });

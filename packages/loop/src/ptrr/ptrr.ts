@@ -21,6 +21,8 @@ import { requestStitched } from './stitch.ts';
 const CONTEXT_SHARE = 0.65;
 /** The share that the plan may take, and each pass's notes. */
 const NOTE_SHARE = 0.05;
+/** Larger models are left their own output limit, which their hidden reasoning counts against. */
+const SMALL_WINDOW = 32_000;
 
 /** One step in progress. */
 interface Step {
@@ -58,8 +60,8 @@ export class Ptrr implements Strategy {
   }
 
   async makeRoom(): Promise<boolean> {
-    this.#run.agent.window.shrinkBelow(this.#lastTokens);
-    return true;
+    if (this.#lastTokens) this.#run.agent.window.shrinkBelow(this.#lastTokens);
+    return this.#lastTokens > 0;
   }
 
   async #takeStep(name: PtrrStep, tools: readonly ToolDefinition[]): Promise<ModelReply | string[]> {
@@ -113,8 +115,12 @@ export class Ptrr implements Strategy {
     const run = this.#run;
     run.emit({ type: 'ptrr_pass', step: step.name, pass });
     const request = this.#request(step, instructions);
-    const reply = await requestStep(run, request);
-    run.agent.window.calibrate(request, reply.usage.inputTokens);
+    // A small model may ramble until its window is full, and more than this could not be kept.
+    const { window, options } = run.agent;
+    const most = window.size < SMALL_WINDOW ? Math.ceil(window.size * NOTE_SHARE) : undefined;
+    const maxOutputTokens = most ? Math.min(most, options.maxOutputTokens ?? most) : options.maxOutputTokens;
+    const reply = await requestStep(run, { ...request, maxOutputTokens });
+    window.calibrate(request, reply.usage.inputTokens);
     return reply;
   }
 

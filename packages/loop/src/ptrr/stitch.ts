@@ -31,8 +31,11 @@ export async function requestStitched(run: Run, request: StepRequest): Promise<M
     // With a schema, the model would have to start over.
     const messages = [...request.messages, assistantMessage(text), userMessage(goOn)];
     reply = await requestStep(run, { system: request.system, messages });
+    const before = text;
     text = join(text, textOf(reply.message), anchor);
     reply = { ...reply, message: { role: 'assistant', content: [{ type: 'text', text }] } };
+    // A model that only starts over, and gets no further, won't the next time either.
+    if (!text.startsWith(before) || text === before) break;
   }
   return reply;
 }

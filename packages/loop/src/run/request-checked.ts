@@ -7,7 +7,10 @@ import { MAX_CORRECTIONS } from '../options.ts';
 import { requestReply } from './request-reply.ts';
 import type { Run } from './run.ts';
 
-export type StepRequest = Pick<ModelRequest, 'system' | 'messages' | 'tools' | 'outputSchema'>;
+export type StepRequest = Pick<
+  ModelRequest,
+  'system' | 'messages' | 'tools' | 'outputSchema' | 'maxOutputTokens'
+>;
 
 type RejectionCode = 'unreadable_reply' | 'invalid_output';
 
@@ -82,7 +85,7 @@ export async function requestStep(
 ): Promise<ModelReply> {
   const { options, refused } = run.agent;
   const { outputSchema, ...rest } = request;
-  const plain = { ...rest, reasoning: options.reasoning, maxOutputTokens: options.maxOutputTokens };
+  const plain = { reasoning: options.reasoning, maxOutputTokens: options.maxOutputTokens, ...rest };
   if (!outputSchema || refused.outputSchema) return requestReply(run, plain, onDelta);
   try {
     return await requestReply(run, { ...plain, outputSchema }, onDelta);

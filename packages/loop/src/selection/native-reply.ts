@@ -25,7 +25,7 @@ export async function nativeReply(run: Run, tools: readonly ToolDefinition[]): P
   const request = { system, messages: conversation.messages.slice(), tools, outputSchema };
 
   const read = async (reply: ModelReply): Promise<Reading<ModelReply>> => {
-    const isAnswer = reply.finishReason === 'stop' && !callsOf(reply.message).length;
+    const isAnswer = ['stop', 'calls'].includes(reply.finishReason) && !callsOf(reply.message).length;
     return answerSchema && isAnswer ? checkAnswer(run, answerSchema, reply) : { ok: true, value: reply };
   };
   const reply = await requestChecked(run, request, read, {

@@ -3,8 +3,9 @@ import type { JsonSchema, ToolDefinition } from '@toolspan/tools-generics';
 import { mapSubschemas } from '@toolspan/tools-generics/internal';
 
 const TEXT = { type: 'string' };
-/** A small model that has begun a list may never end it. */
+/** A small model that has begun a list, or a remark, may never end it. */
 const MAX_ITEMS = 12;
+const REMARK = { type: 'string', maxLength: 100 };
 
 const callSchemas = new WeakMap<ToolDefinition, JsonSchema>();
 
@@ -16,7 +17,7 @@ export function replySchema(tools: readonly ToolDefinition[], answer: JsonSchema
 
 /** The shape of the reply that ends PTRR's Plan step. */
 export function planSchema(answer: JsonSchema | undefined): JsonSchema {
-  return oneOfKeys({ plan: listOf(TEXT) }, answer);
+  return oneOfKeys({ plan: listOf(REMARK) }, answer);
 }
 
 function oneOfKeys(first: Record<string, JsonSchema>, answer: JsonSchema | undefined): JsonSchema {
@@ -31,7 +32,7 @@ function callSchema(tool: ToolDefinition): JsonSchema {
   let schema = callSchemas.get(tool);
   if (!schema) {
     const input = embedded(() => inlineRefs(objectRoot(tool.inputSchema)), { type: 'object' });
-    schema = objectOf({ name: { type: 'string', enum: [tool.name] }, input, reason: TEXT }, [
+    schema = objectOf({ name: { type: 'string', enum: [tool.name] }, input, reason: REMARK }, [
       'name',
       'input',
     ]);
