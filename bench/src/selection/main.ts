@@ -30,6 +30,8 @@ interface Result {
   text: string;
   stopReason: string;
   requests: number;
+  /** Whether any reply reached the output limit, which is this benchmark's and not the model's. */
+  cutOff: boolean;
   usage: Usage;
   seconds: number;
 }
@@ -83,9 +85,13 @@ await report(sample.filter((one) => modes.every((mode) => resultOf(one, mode))))
 
 async function runCase(model: Model, one: Case, mode: string): Promise<Result> {
   let requests = 0;
-  const stream: Model['stream'] = (request) => {
+  let cutOff = false;
+  const stream: Model['stream'] = async function* (request) {
     requests++;
-    return model.stream(request);
+    for await (const event of model.stream(request)) {
+      cutOff ||= event.type === 'finish' && event.finishReason === 'length';
+      yield event;
+    }
   };
   const said = (role: string): string =>
     one.messages.flatMap((message) => (message.role === role ? [message.content] : [])).join('\n\n');
@@ -115,6 +121,7 @@ async function runCase(model: Model, one: Case, mode: string): Promise<Result> {
     text,
     stopReason,
     requests,
+    cutOff,
     usage,
     seconds,
   };
@@ -144,6 +151,7 @@ async function report(cases: readonly Case[]): Promise<void> {
         const own = scored.filter(({ category }) => category === name);
         return `${own.filter(({ on }) => on).length}/${own.length}`;
       }),
+      String(scored.filter(({ cutOff }) => cutOff).length),
       mean(({ requests }) => requests, 1),
       mean(({ usage }) => usage.inputTokens + usage.outputTokens, 0),
       mean(({ seconds }) => seconds, 1),
@@ -156,6 +164,7 @@ async function report(cases: readonly Case[]): Promise<void> {
       'right, repair on',
       'repair off',
       ...categories,
+      'cases cut off',
       'model calls a case',
       'tokens a case',
       'seconds a case',
