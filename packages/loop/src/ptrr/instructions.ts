@@ -11,9 +11,9 @@ export const REASON: Record<PtrrStep, string> = {
 
 export const JUDGE: string = `Check that reasoning against the task and the tools. Say what is wrong or missing, or that it is sound. ${BRIEFLY}`;
 
-export const HOW_TO_PLAN = `Reply with one JSON object and nothing else. If tools are needed, list the moves and name the tool of each:
-{"plan": ["MOVE"]}
-If no tool is needed, or none fits:
-{"answer": "TEXT"}`;
+export const HOW_TO_PLAN = `Reply with one JSON object and nothing else. If a tool fits the task, plan to use it rather than working the result out yourself:
+{"plan": [<each move in a few words, with the name of its tool>]}
+Only if no tool fits, or none is needed:
+{"answer": <your answer to the user>}`;
 
 export const OUTPUT = 'Now act on this.';

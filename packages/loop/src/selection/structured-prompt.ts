@@ -14,10 +14,11 @@ import { fillSlots, hasSlot, paragraphs, RESULTS_SLOT, TOOLS_SLOT } from './slot
 /** The `native.format` under which a call keeps the reason that the model gave for it. */
 export const REASON_FORMAT = 'structured';
 
-export const HOW_TO_REPLY = `Reply with one JSON object and nothing else. To use tools:
-{"useTools": [{"name": "TOOL", "input": {"PARAMETER": "VALUE"}, "reason": "WHY"}]}
-Their records come back as "usedTools". When you can answer, or no tool fits:
-{"answer": "TEXT"}`;
+/** The placeholders are not valid JSON on purpose: small models copy one that is. */
+export const HOW_TO_REPLY = `Reply with one JSON object and nothing else. If a tool fits the task, use it rather than working the result out yourself:
+{"useTools": [{"name": <the tool's name>, "input": <its input, as an object>, "reason": <why, in a few words>}]}
+The records come back as "usedTools". Once they settle the task, or if no tool fits, answer:
+{"answer": <your answer to the user>}`;
 
 /** A longer input is not repeated in its record: it stands in the message before. */
 const ECHOED_INPUT_CHARS = 500;

@@ -28,7 +28,7 @@ export async function structuredReply(run: Run, tools: readonly ToolDefinition[]
 }
 
 export function howToReply(run: Run): string {
-  return paragraphs(HOW_TO_REPLY, answerInstructions(run, 'In place of "TEXT", "answer" must hold'));
+  return paragraphs(HOW_TO_REPLY, answerInstructions(run, 'The value of "answer" must be'));
 }
 
 export async function readStructured(run: Run, raw: ModelReply): Promise<Reading<ModelReply>> {
