@@ -83,6 +83,23 @@ describe('the host', () => {
     expect(await other).toBe(1);
   });
 
+  it('tries again at each call if a file does not load after a crash', async () => {
+    const { call, output, write } = await pytool(`
+      import os
+      assert not os.path.exists("crashed") or os.path.exists("mended"), "not yet"
+      def crash():
+          open("crashed", "w").close()
+          os._exit(1)
+      def ping(): return "pong"`);
+    await call('crash');
+    expect((await call('ping')).error).toEqual({
+      code: 'unavailable',
+      message: expect.stringContaining('not yet'),
+    });
+    write({ mended: '' });
+    expect(await output('ping')).toBe('pong');
+  });
+
   it.each(['sleep', 'sleep_async'])('keeps its state when %s is cancelled', async (name) => {
     const project = await pytool(UNRULY);
     await project.output('tick');

@@ -70,6 +70,16 @@ describe('a pytool', () => {
     expect(registry.getTool('look')?.annotations).toEqual({ mutates: false });
   });
 
+  it('warns of a docstring that names no parameter, and still takes the save', async () => {
+    const { write, registry, problems, output } = await pytool('def f(a=1): return "old"');
+    write({ 'tool.py': 'def f(a=1):\n  ":param x: Gone."\n  return "new"' });
+    await registry.refresh();
+    expect(problems()).toEqual([
+      'tool.py:1: warning: the docstring of f names "x", which is not a parameter. Its parameters are: a.',
+    ]);
+    expect(await output('f')).toBe('new');
+  });
+
   it('keeps module state, and can be called with no registry', async () => {
     const { cwd } = await pytool('seen = []\ndef note(text: str):\n  seen.append(text)\n  return seen\n');
     const source = await loadPytool(join(cwd, 'tool.py'));

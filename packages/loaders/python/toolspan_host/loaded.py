@@ -29,6 +29,8 @@ class Loaded:
         self.file = file
         self.tools: list[tuple[dict[str, Any], Run]] = []
         self.problems: list[dict[str, Any]] = []
+        # What is worth mending, but keeps no tool from loading.
+        self.warnings: list[dict[str, Any]] = []
         # Files whose arrival would mend a problem.
         self.awaited: list[str] = []
         self.needs_main_thread = False
@@ -47,6 +49,9 @@ class Loaded:
                 sys.modules.get(parent), "__path__", [*sys.path, os.path.dirname(self.file)]
             ):
                 self.awaited += [os.path.join(folder, last), os.path.join(folder, f"{last}.py")]
+
+    def warn(self, message: str, function: object) -> None:
+        self.warnings.append({**self._location(function), "message": f"warning: {message}"})
 
     def note_state_of(self, module: ModuleType) -> None:
         """SQLite refuses a connection to any thread but the one that made it."""

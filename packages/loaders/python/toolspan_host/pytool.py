@@ -78,6 +78,10 @@ def _defined_in(module: ModuleType, name: str, value: Callable[..., Any]) -> Cal
 def _add_tool(loaded: Loaded, name: str, function: Callable[..., Any]) -> None:
     docstring = parse_docstring(inspect.getdoc(function) or "", MARKS)
     signature = Signature(function, docstring)
+    for stray in signature.strays:
+        known = ", ".join(signature.input_schema["properties"])
+        advice = f"Its parameters are: {known}." if known else "It has none."
+        loaded.warn(f'the docstring of {name} names "{stray}", which is not a parameter. {advice}', function)
     marks = {**dict.fromkeys(docstring.tags, True), **getattr(function, "__dict__", {})}
     definition = {
         "name": name,

@@ -160,6 +160,7 @@ class Server:
                 {**definition, "number": first + at} for at, (definition, _) in enumerate(loaded.tools)
             ],
             "problems": loaded.problems,
+            "warnings": loaded.warnings,
             "awaited": loaded.awaited,
             "needsMainThread": loaded.needs_main_thread,
         }
@@ -180,7 +181,9 @@ async def _collect(items: AsyncIterable[Any]) -> list[Any]:
 def serve() -> None:
     channel = Channel()
     tie_to_parent(channel.lifeline)
-    faulthandler.enable(2, all_threads=False)
+    # Newer versions would bury the tool's own lines under the C stack.
+    only_python = {"c_stack": False} if sys.version_info >= (3, 14) else {}
+    faulthandler.enable(2, all_threads=False, **only_python)
     capture_printing(channel)
     follow_calls_into_threads()
     Server(channel).run()

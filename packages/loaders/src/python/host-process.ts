@@ -13,7 +13,7 @@ export interface HostEvents {
 
 const WINDOWS = process.platform === 'win32';
 const READY = '{"op":"ready"';
-const KEPT_OUTPUT_CHARS = 4000;
+const KEPT_OUTPUT_CHARS = 16_000;
 /** How long the last words of a process may take to arrive, if something else holds its pipes open. */
 const DRAIN_MS = 200;
 

@@ -7,6 +7,7 @@ import {
 } from '@toolspan/tools-generics';
 import { contentOf, detachedAgent, messageOf } from '@toolspan/tools-generics/internal';
 import { type Caller, Connection, type Ended } from './connection.ts';
+import { ifSlow } from './if-slow.ts';
 import { loadTimeAgent } from './load-edits.ts';
 import { failedLoad, type LoadOutcome, requestLoad } from './load-file.ts';
 import type { HostTool, LoadedFile, Result } from './protocol.ts';
@@ -80,7 +81,11 @@ export class Host {
     const loaded = !this.#busy && live?.connection.open ? live.files.get(file) : undefined;
     if (!live || !loaded) return this.#callWhenReady(file, name, input, context);
     const tool = loaded.tools.find((tool) => tool.name === name);
-    if (!tool) return Promise.reject(notLoadedAgain(loaded));
+    if (!tool) {
+      // The cause may pass, such as a port that the old process still held, so the next call tries again.
+      live.files.delete(file);
+      return Promise.reject(notLoadedAgain(loaded));
+    }
     const called = this.#send(live.connection, tool, loaded, input, context);
     return this.#lossIsUntold && context ? this.#withNewsOfLoss(called) : called;
   }
@@ -150,19 +155,24 @@ export class Host {
       let onStopped: (() => void) | undefined;
       const request = { op: 'call', tool: tool.number, input: input ?? {} };
       const id = connection.request(request, lane, caller, (outcome) => {
+        wasQuick();
         signal?.removeEventListener('abort', onAbort);
         if (onStopped) onStopped();
         else if ('value' in outcome) resolve(outcome.value);
         else reject(this.#errorOf(outcome, tool, caller));
       });
-      const signal = context?.signal;
+      let signal: AbortSignal | undefined;
       const onAbort = (): void => {
         reject(signal?.reason);
         connection.cancel(id);
         onStopped = this.#stopCall(connection, tool, signal?.reason?.code === 'timeout');
       };
-      if (signal?.aborted) onAbort();
-      else signal?.addEventListener('abort', onAbort);
+      // A context makes its signal on first use, which would be a good part of the cost of a quick call.
+      const wasQuick = ifSlow(() => {
+        signal = context?.signal;
+        if (signal?.aborted) onAbort();
+        else signal?.addEventListener('abort', onAbort);
+      });
     });
   }
 

@@ -23,6 +23,8 @@ export interface HostTool {
 export interface LoadedFile {
   tools: HostTool[];
   problems: (Place & { message: string })[];
+  /** What is worth mending, but keeps no tool from loading. */
+  warnings?: (Place & { message: string })[];
   /** Paths whose arrival would mend a problem, such as a module that is not installed. */
   awaited: string[];
   /** It holds something that only the thread that made it may use. */

@@ -173,13 +173,13 @@ export class PythonSource implements ToolSource<Tool> {
 
   #messagesOf(file: string, version: Version): string[] {
     const { cwd, whenEmpty } = this.#plan;
-    const { tools, problems } = version.outcome;
+    const { tools, problems, warnings = [] } = version.outcome;
     const { system, history } = version.edits;
     const didNothing =
       !tools.length && !problems.length && !history.length && system === loadTimeAgent().system;
     if (didNothing && whenEmpty) return [`${displayPath(file, cwd)}: ${whenEmpty}`];
     const kept = this.#inUse.get(file) === version ? '' : ' The last good version stays in use.';
-    return problems.map((problem) => {
+    return [...problems, ...warnings].map((problem) => {
       const place = `${displayPath(problem.file, cwd)}${problem.line ? `:${problem.line}` : ''}`;
       const through =
         problem.file === file || version.outcome.fatal === 'python'

@@ -42,6 +42,9 @@ class Signature:
                     required.append(name)
         self._input = object_shape(fields, required, others)
         self._by_position = _passed_by_position(list(signature.parameters.values()))
+        named = [] if others else [name for name in docstring.hints if name.isidentifier()]
+        # Names that the docstring describes, and that the function does not take.
+        self.strays = [name for name in named if name not in signature.parameters]
         self.input_schema = shapes.root(self._input)
         self.output_schema = _output_schema(signature.return_annotation, namespace)
 
