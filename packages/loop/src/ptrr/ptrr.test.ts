@@ -78,6 +78,10 @@ describe('PTRR', () => {
     expect(await run(script)).toMatchObject({ text: 'Hi.', passes });
   });
 
+  it('reasons again after a plan that says nothing', async () => {
+    expect((await run([plan(''), 'Just greet.', answer('Hi.')])).passes).toContain('try.reason');
+  });
+
   it('does not act on a draft in its reasoning', async () => {
     const { usedTools, text } = await run([
       `I could send ${use('echo', { text: 'x' })}, but no.`,
