@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { serveInspector } from '../src/inspector/server.ts';
 import { sandbox } from './command.ts';
 import { PARCELS, startInspector } from './inspector.ts';
+import { inTerminal } from './terminal.ts';
 
 const pageFolder = fileURLToPath(new URL('../dist/inspector', import.meta.url));
 const STORED = new URL('../../../packages/loop/src/store/fixtures/conversation-v1.jsonl', import.meta.url);
@@ -123,6 +124,21 @@ describe('toolspan inspect', () => {
     expect((await ended).json()).toEqual({
       url: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+\/\?token=\w{48}$/),
     });
+  });
+
+  it('opens a browser on a terminal, unless told not to', async () => {
+    const box = sandbox({ browser: '#!/bin/sh\necho "$1" >> opened\n', opened: '' });
+    const env = { BROWSER: join(box.cwd, 'browser') };
+    chmodSync(env.BROWSER, 0o755);
+    await startInspector({ start: (args) => box.start(args, { env }) });
+    await inTerminal(box, ['inspect', '--only', '--no-open'], env).sees(/is running/);
+    const terminal = inTerminal(box, ['inspect', '--only'], env);
+    await terminal.sees(/is running/);
+
+    const opened = () => readFileSync(join(box.cwd, 'opened'), 'utf8');
+    await expect.poll(opened, { timeout: 30_000 }).toMatch(/^http\S+\n$/);
+    expect(terminal.screen()).not.toContain(opened().trim());
+    expect(terminal.screen()).toContain((await fetch(opened().trim())).url);
   });
 
   it('takes a call as approved unless a rule denies it, and cancels one whose page has gone', async () => {
