@@ -123,6 +123,13 @@ describe('calls', () => {
     expect(reply).toMatchObject({ finishReason: 'length', calls: [{ input: {}, unreadable: 'cut_off' }] });
   });
 
+  it('end when SmolLM starts to write one twice', async () => {
+    const next = { '\n': ['<tool_call>'], '[': ['{'], '}': [','] };
+    const model = await toy({ next, template: '<|im_start|> SmolLM' });
+    const reply = await ask(model, { tools: [paint], maxOutputTokens: 200 });
+    expect(reply).toMatchObject({ finishReason: 'calls', calls: [{ name: 'paint' }] });
+  });
+
   it('give way to an answer when SmolLM only repeats itself', async () => {
     const next = { '\n': ['<tool_call>', 'Done.'], 'Done.': [END], '[': ['{'], '}': [']'] };
     const model = await toy({ next, template: '<|im_start|> SmolLM' });

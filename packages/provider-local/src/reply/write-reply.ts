@@ -80,6 +80,8 @@ async function call(writing: Writing, lead: Prompt): Promise<CallPart[]> {
     for (const { name, text } of reader.push(piece)) {
       if (!format.callsInVain) emit({ type: 'call_delta', name: nameOf(name), text });
     }
+    // Once a model writes one call twice it goes on doing so, and each copy costs seconds.
+    if (format.callsInVain && endsInRepeat(reader.calls)) break;
   }
   const calls = format.callsInVain ? freshCalls(reader.calls, request) : reader.calls;
   return calls.map(({ name, json, whole }) => {
@@ -90,6 +92,13 @@ async function call(writing: Writing, lead: Prompt): Promise<CallPart[]> {
       ? { ...part, input: JSON.parse(json) as Json }
       : { ...part, input: {}, unreadable: 'cut_off' };
   });
+}
+
+function endsInRepeat(calls: readonly WrittenCall[]): boolean {
+  const last = calls.at(-1);
+  return calls.some(
+    (call) => call !== last && last?.whole && call.name === last.name && call.json === last.json,
+  );
 }
 
 /** Leaves out each call that this reply has made already, or whose result the model has just been given. */
