@@ -53,6 +53,7 @@ async function open(box, args, options = {}) {
     await page.keyboard.type(words);
     await page.keyboard.press('Enter');
     await page.getByRole('heading', { name }).waitFor();
+    await page.waitForFunction(() => document.activeElement.localName === 'main');
   }
   async function tabTo(locator) {
     for (let presses = 0; presses < 20; presses++) {

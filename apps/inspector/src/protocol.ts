@@ -28,7 +28,7 @@ export interface ToolSummary {
 
 export interface ToolDetail extends ToolDefinition {
   source: string;
-  /** The tool as it is written into a prompt, for a model without native tool calls. */
+  /** The whole tool in words, as `formatUsableTools` writes it. */
   prompt: string;
 }
 

@@ -72,9 +72,7 @@ export function SearchList({ noun, items, chosen, linkOf, children }: Props) {
       setActiveId(options[Math.max(0, Math.min(options.length - 1, active.place + step))]?.item.id);
     } else if (event.key === 'Enter' && active) {
       location.hash = linkOf(active.item.id);
-      // A narrow window shows the main pane only once the address has changed.
-      setTimeout(() => document.querySelector('main')?.focus());
-      document.querySelector('main')?.focus();
+      focusMain();
     } else if (event.key === 'Escape') find('');
     else return;
     event.preventDefault();
@@ -153,6 +151,13 @@ export function SearchList({ noun, items, chosen, linkOf, children }: Props) {
       </footer>
     </aside>
   );
+}
+
+function focusMain(): void {
+  const main = document.querySelector('main');
+  if (main?.offsetParent) main.focus();
+  // A narrow window shows the main pane only once the address has changed.
+  else addEventListener('hashchange', () => requestAnimationFrame(() => main?.focus()), { once: true });
 }
 
 function layOut(groups: Map<string, Item[]>) {

@@ -28,7 +28,8 @@ export function ToolPage({ name, tab = '', mark }: { name: string; tab?: string;
       )
     );
 
-  const { location } = tool;
+  // A built-in's file is not one that the user has.
+  const location = tool.source === 'builtin' ? undefined : tool.location;
   // An absolute path that ends in the label says no more than the label does.
   const file = !location || location.file.endsWith(tool.source) ? tool.source : location.file;
   return (
