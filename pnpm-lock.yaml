@@ -50,9 +50,25 @@ importers:
 
   apps/agent:
     dependencies:
+      '@lydell/node-pty':
+        specifier: 1.1.0
+        version: 1.1.0
+      '@standard-schema/spec':
+        specifier: ^1.1.0
+        version: 1.1.0
+      typescript:
+        specifier: 'catalog:'
+        version: 6.0.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
       '@toolspan/graph':
         specifier: workspace:^
         version: link:../../packages/graph
+      '@toolspan/inspector':
+        specifier: workspace:^
+        version: link:../inspector
       '@toolspan/loop':
         specifier: workspace:^
         version: link:../../packages/loop
@@ -80,28 +96,25 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../../packages/tools-generics
+      '@xterm/headless':
+        specifier: ^6.0.0
+        version: 6.0.0
       log-update:
         specifier: ^7.2.0
         version: 7.2.0
       marked:
         specifier: ^17.0.6
         version: 17.0.6
-    devDependencies:
-      '@lydell/node-pty':
-        specifier: 1.1.0
-        version: 1.1.0
-      '@toolspan/inspector':
-        specifier: workspace:^
-        version: link:../inspector
-      '@xterm/headless':
-        specifier: ^6.0.0
-        version: 6.0.0
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
       toolspan-wire-server:
         specifier: workspace:^
         version: link:../../test/wire-server
+    optionalDependencies:
+      node-llama-cpp:
+        specifier: ~3.22.3
+        version: 3.22.3(typescript@6.0.3)
 
   apps/inspector:
     devDependencies:

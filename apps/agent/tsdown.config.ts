@@ -1,6 +1,38 @@
+import { cpSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { UserConfig } from 'tsdown';
 import { library } from '../../tsdown.base.ts';
+import { licenseNotices } from './build/license-notices.ts';
 
-export default library(
+// The command is one bundle, so that it starts fast and its tarball installs alone. What is imported with
+// `import()` stays in a chunk of its own. Only the manifest's `dependencies` and `optionalDependencies` stay
+// outside: native code, and what users' tools are compiled with.
+const config: UserConfig = library(
   { toolspan: 'src/toolspan.ts' },
-  { dts: false, copy: [{ from: '../inspector/dist', to: 'dist', rename: 'inspector' }] },
+  {
+    dts: false,
+    // zod is installed too, for tools that import it.
+    deps: {
+      alwaysBundle: [/^@toolspan\//, /^zod(\/|$)/],
+      neverBundle: [/^@temporalio\//],
+      onlyBundle: false,
+    },
+    // The `main` of jsonc-parser hides its imports from bundlers.
+    inputOptions: { resolve: { mainFields: ['module', 'main'] } },
+    plugins: [licenseNotices('THIRD-PARTY-LICENSES.txt')],
+    clean: ['dist', 'python'],
+    copy: [
+      { from: '../inspector/dist', to: 'dist', rename: 'inspector' },
+      // See own-files.ts in doc-code.
+      { from: '../../packages/tools-generics/dist/*.d.ts', to: 'dist/tools-generics' },
+    ],
+    // See host-files.ts in loaders.
+    onSuccess: () =>
+      cpSync('../../packages/loaders/python', 'python', {
+        recursive: true,
+        filter: (path) => !/^(tests|__pycache__|\..*)$/.test(basename(path)),
+      }),
+  },
 );
+
+export default config;

@@ -4,7 +4,7 @@ import { decodeText } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import { candidatesFor, isFile, isPathSpecifier, manifestsFor } from '../files/find-module.ts';
 import { createUnchangedCheck, type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
-import { fallbackFor, OWN_FILE } from '../files/own-files.ts';
+import { BUNDLED_CORE_TYPES, CORE_PACKAGE, fallbackFor, OWN_FILE } from '../files/own-files.ts';
 import { type Extraction, extractTools } from './extract-tools.ts';
 import { configPlacesFor, readSettings, type Settings } from './settings.ts';
 import { ts } from './typescript.ts';
@@ -103,7 +103,9 @@ export class Project {
       return literals.map(({ text }) => {
         const installed = this.resolve(text, importer, cache);
         const fallback = installed ? undefined : fallbackFor(text);
-        const resolvedModule = fallback ? this.resolve(fallback, OWN_FILE, cache) : installed;
+        const bundled =
+          fallback === CORE_PACKAGE ? this.resolve(BUNDLED_CORE_TYPES, OWN_FILE, cache) : undefined;
+        const resolvedModule = bundled ?? (fallback ? this.resolve(fallback, OWN_FILE, cache) : installed);
         if (resolvedModule) reached.push(resolve(resolvedModule.resolvedFileName));
         if (!installed && !isBuiltin(text)) {
           reached.push(...(isPathSpecifier(text) ? candidatesFor : manifestsFor)(text, importer));

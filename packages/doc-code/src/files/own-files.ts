@@ -1,11 +1,14 @@
 // Everything that this package looks up on disk about itself. A program that bundles it must keep
-// `typescript`, `zod` and the types of `@toolspan/tools-generics` resolvable from OWN_FILE.
+// `typescript` and `zod` resolvable from OWN_FILE, and copy the core's types to BUNDLED_CORE_TYPES.
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
 export const OWN_FILE: string = fileURLToPath(import.meta.url);
 
 export const CORE_PACKAGE = '@toolspan/tools-generics';
+
+/** From OWN_FILE. A bundle has no installed core, so it ships the core's `.d.ts` files in this folder. */
+export const BUNDLED_CORE_TYPES = './tools-generics/index.js';
 
 export function requireOwn(specifier: string): unknown {
   return createRequire(OWN_FILE)(specifier);
