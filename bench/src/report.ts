@@ -39,8 +39,9 @@ export function printTable(
   title: string,
   header: readonly string[],
   rows: readonly (string | number)[][],
+  nodeVersion: string = process.versions.node,
 ): void {
-  const machine = `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}`;
+  const machine = `Node ${nodeVersion}, ${cpus().length} × ${cpus()[0]?.model}`;
   const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
   console.log(`\n### ${title} (${machine})\n\n${lines.join('\n')}`);
 }
