@@ -50,6 +50,9 @@ importers:
 
   apps/agent:
     dependencies:
+      '@toolspan/batch':
+        specifier: workspace:^
+        version: link:../../packages/batch
       '@toolspan/graph':
         specifier: workspace:^
         version: link:../../packages/graph
@@ -141,6 +144,9 @@ importers:
       '@toolspan/agent':
         specifier: workspace:^
         version: link:../apps/agent
+      '@toolspan/batch':
+        specifier: workspace:^
+        version: link:../packages/batch
       '@toolspan/doc-code':
         specifier: workspace:^
         version: link:../packages/doc-code
@@ -192,6 +198,25 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/batch:
+    dependencies:
+      '@toolspan/graph':
+        specifier: workspace:^
+        version: link:../graph
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+    devDependencies:
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/doc-code:
     dependencies:

@@ -3,6 +3,7 @@ import { library } from '../../tsdown.base.ts';
 export default library({
   index: 'src/index.ts',
   internal: 'src/internal.ts',
+  lock: 'src/store/lock.ts',
   store: 'src/store/index.ts',
   embeddings: 'src/store/embeddings/index.ts',
 });

@@ -72,6 +72,13 @@ export const COMMANDS = {
     emptyJson: { url: null },
     load: () => import('../commands/inspect.ts'),
   },
+  batch: {
+    name: 'batch',
+    usage: 'batch FILE --out FILE',
+    summary: 'do a run, a graph or a call for each row of a CSV or JSONL file',
+    args: [1, 1],
+    load: () => import('../commands/batch.ts'),
+  },
   conversations: {
     name: 'conversations',
     usage: 'conversations',

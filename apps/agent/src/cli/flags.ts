@@ -13,7 +13,12 @@ export interface Flag {
 }
 
 const RUN = {
-  prompt: { short: 'p', value: 'PROMPT', commands: ['run'], help: 'the prompt; piped input joins it' },
+  prompt: {
+    short: 'p',
+    value: 'PROMPT',
+    commands: ['run', 'batch'],
+    help: 'the prompt; piped input joins it',
+  },
   interactive: { short: 'i', commands: ['run'], help: 'chat, starting from the prompt if there is one' },
   resume: {
     value: 'ID',
@@ -58,8 +63,35 @@ const SOURCES = {
 
 const GRAPHS = {
   agent: { short: 'a', value: 'GRAPH', kind: 'list', help: 'run a graph; other commands offer it as a tool' },
-  input: { value: 'KEY=VALUE', kind: 'list', commands: ['run'], help: "answer one of the graph's inputs" },
+  input: {
+    value: 'KEY=VALUE',
+    kind: 'list',
+    commands: ['run', 'batch'],
+    help: "answer one of the graph's inputs",
+  },
   mermaid: { commands: ['run'], help: 'print the graph as a Mermaid chart, and run nothing' },
+} as const satisfies Record<string, Flag>;
+
+const BATCHES = {
+  out: { value: 'FILE', commands: ['batch'], help: 'where the results go: JSONL, or CSV by its name' },
+  call: { value: 'NAME', commands: ['batch'], help: 'call this tool for each row' },
+  concurrency: { value: 'N', kind: 'count', min: 1, commands: ['batch'], help: 'how many go side by side' },
+  rate: {
+    value: 'N',
+    kind: 'count',
+    min: 1,
+    commands: ['batch'],
+    help: 'the most requests or calls a minute',
+  },
+  'token-budget': {
+    value: 'TOKENS',
+    kind: 'count',
+    min: 1,
+    commands: ['batch'],
+    help: 'start no row past this',
+  },
+  'retry-failed': { commands: ['batch'], help: 'run the failed rows again' },
+  row: { value: 'N', kind: 'list', commands: ['batch'], help: 'run only this row, again if it failed' },
 } as const satisfies Record<string, Flag>;
 
 const SERVING = {
@@ -116,6 +148,7 @@ export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
   Graphs: GRAPHS,
+  Batches: BATCHES,
   Serving: SERVING,
   Approvals: APPROVALS,
   Limits: LIMITS,

@@ -16,7 +16,17 @@ export async function openModel(
   signal: AbortSignal = workspace.signal,
   endpoint: Pick<HostedModelOptions, 'baseURL' | 'apiKey'> = {},
 ): Promise<Model> {
-  const name = resolveModelName(named, process.env);
+  return workspace.wrapModel(
+    await openNamed(workspace, resolveModelName(named, process.env), signal, endpoint),
+  );
+}
+
+async function openNamed(
+  workspace: Workspace,
+  name: ModelName,
+  signal: AbortSignal,
+  endpoint: HostedModelOptions,
+): Promise<Model> {
   const { flags, settings } = workspace;
   const options = {
     ...endpoint,

@@ -1,5 +1,6 @@
 import type { Graph } from '@toolspan/graph';
 import { openProject, type Project, type Settings, type StatePaths, statePaths } from '@toolspan/project';
+import type { Model } from '@toolspan/provider';
 import {
   type ApprovalPolicy,
   type CallOptions,
@@ -28,6 +29,8 @@ export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instruc
   paths: StatePaths;
   /** The model that the user named, by flag, environment or settings. */
   modelName: string | undefined;
+  /** What each model that is opened goes through, such as a rate limit. */
+  wrapModel(model: Model): Model;
   policy: ApprovalPolicy;
   /** The approver, the way to ask the user, and the limits, for every call. */
   callOptions: SharedCallOptions;
@@ -48,6 +51,7 @@ export interface WorkspaceOptions {
   warnings?: boolean;
   /** `run`: the command runs the graph of `-a`, so a fault in it is bad usage. By default graphs are tools. */
   graphs?: 'run' | 'tools';
+  wrapModel?: Workspace['wrapModel'];
 }
 
 /** Opens the sources, hands them to `work`, and stops them when it ends. */
@@ -66,7 +70,13 @@ export async function withWorkspace<T>(
 
 async function openWorkspace(
   invocation: Invocation,
-  { builtins = 'default', interactive = true, warnings = true, graphs = 'tools' }: WorkspaceOptions,
+  {
+    builtins = 'default',
+    interactive = true,
+    warnings = true,
+    graphs = 'tools',
+    wrapModel = (model) => model,
+  }: WorkspaceOptions,
   registry: ToolRegistry,
 ): Promise<Workspace> {
   const { flags, signal } = invocation;
@@ -101,6 +111,7 @@ async function openWorkspace(
     ...invocation,
     registry,
     graphs: [],
+    wrapModel,
     settings,
     skills,
     instructions,

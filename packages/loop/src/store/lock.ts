@@ -9,7 +9,7 @@ let claims = 0;
  * Each taker first puts its own claim in a folder and only then looks for others, so two can never both win,
  * and the claim of a killed process is removed without a race.
  */
-export function lock(file: string): () => void {
+export function lock(file: string, advice = 'End that one first, or start a new conversation.'): () => void {
   const folder = `${file}.lock`;
   const own = `${process.pid}-${claims++}`;
   claim(folder, own);
@@ -26,9 +26,7 @@ export function lock(file: string): () => void {
     const pid = Number.parseInt(other, 10);
     if (isRunning(pid, join(folder, other))) {
       release();
-      throw new Error(
-        `${file} is open in another toolspan (process ${pid}). End that one first, or start a new conversation.`,
-      );
+      throw new Error(`${file} is open in another toolspan (process ${pid}). ${advice}`);
     }
     rmSync(join(folder, other), { force: true });
   }

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, vi } from 'vitest';
+import { EXAMPLES, sandbox, sandboxWithModel } from './command.ts';
+
+const read = (cwd, name) => readFileSync(join(cwd, name), 'utf8');
+const results = (cwd) =>
+  read(cwd, 'out.jsonl')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .sort((a, b) => a.row - b.row);
+
+it('goes on after a kill, and pays for no finished row twice', async () => {
+  const { server, start, run, cwd } = await sandboxWithModel({ 'in.csv': 'City\nOslo\nRome\nBern\n' });
+  const args = ['batch', 'in.csv', '--out', 'out.jsonl', '-p', 'To {{ city }}', '--concurrency', '1'];
+  server.script({ status: 429, headers: { 'retry-after': '0' } }, 'first', { delivery: 'hang' });
+  server.always(({ messages }) => messages[0].text);
+  const killed = start(args);
+  await vi.waitFor(() => expect(server.requests).toHaveLength(3), { timeout: 30_000 });
+  killed.child.kill('SIGKILL');
+  await killed.ended;
+
+  expect(await run(args)).toMatchObject({
+    code: 0,
+    stdout: '',
+    stderr: expect.stringContaining('3 of 3 rows done'),
+  });
+  expect(results(cwd).map(({ row, text }) => [row, text])).toEqual([
+    [1, 'first'],
+    [2, 'To Rome'],
+    [3, 'To Bern'],
+  ]);
+  expect(server.requests.map(({ tools }) => tools.length)).toEqual([0, 0, 0, 0, 0]);
+  expect(await run([...args, '-s', 'Be rude.'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('another command'),
+  });
+});
+
+it('calls a tool for each row, and names the row that failed', async () => {
+  const { run, cwd } = sandbox({ 'in.csv': 'Order;Note\nA-1041;x\nB-1;y\n' });
+  const { code, stderr, json } = await run([
+    'batch',
+    'in.csv',
+    '--out',
+    'out.jsonl',
+    '--json',
+    '--call',
+    'refund',
+    '--pytool',
+    join(EXAMPLES, 'graphs/billing.py'),
+  ]);
+  expect([code, json()]).toMatchObject([1, { total: 2, done: 1, failed: 1 }]);
+  expect(stderr).toContain('Row 2 failed. in.csv, line 3');
+  expect(results(cwd)).toMatchObject([
+    { row: 1, tool: 'refund', output: { refunded: 59.9 } },
+    { error: { code: 'tool_error' } },
+  ]);
+});
+
+it('runs a graph for each row, with checked answers as columns', async () => {
+  const graph = { inputs: { a: '', b: '' }, nodes: [{ name: 'N', usr_prompt: '{{ ctx.a }}{{ ctx.b }}' }] };
+  const { server, run, cwd } = await sandboxWithModel({
+    'in.jsonl': '{"a": 1}\n',
+    'g.json': JSON.stringify(graph),
+  });
+  const args = [
+    'batch',
+    'in.jsonl',
+    '--out',
+    'out.csv',
+    '-a',
+    'g.json',
+    '--output-schema',
+    '{"type": "object"}',
+  ];
+  expect(await run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('no column "b"') });
+  server.script('{"sum": 3}');
+  expect((await run([...args, '--input', 'b=2'])).code).toBe(0);
+  expect(server.requests.map(({ messages }) => messages[0].text.slice(0, 2))).toEqual(['12']);
+  expect(read(cwd, 'out.csv')).toBe('row,a,output.sum,error\r\n1,1,3,\r\n');
+});

@@ -1,0 +1,73 @@
+import {
+  type AgentHandle,
+  type CallScope,
+  callTool,
+  type Json,
+  type JsonObject,
+  type ToolDefinition,
+} from '@toolspan/tools-generics';
+import { isRecord, nearNames } from '@toolspan/tools-generics/internal';
+import { BatchError } from '../batch-error.ts';
+import type { Job, JobShape } from './job.ts';
+
+export interface CallJobOptions extends Omit<CallScope, 'agent' | 'signal'> {
+  /** Makes each call's `context.agent`. */
+  agent?: (() => AgentHandle | undefined) | undefined;
+}
+
+/** A call for each row. Columns that match no parameter are ignored. */
+export function callJob(name: string, { agent, ...scope }: CallJobOptions): Job<JsonObject> {
+  return {
+    ...callShape(name, scope.registry.list()),
+    perform: (input, { signal }) => callTool({ name, input }, { ...scope, agent: agent?.(), signal }),
+  };
+}
+
+export function callShape(
+  name: string,
+  tools: readonly (ToolDefinition & { qualifiedName: string })[],
+): JobShape<JsonObject> {
+  const tool = tools.find((candidate) => candidate.name === name || candidate.qualifiedName === name);
+  if (!tool) {
+    const [near] = nearNames(
+      name,
+      tools.map((candidate) => candidate.name),
+    );
+    throw new BatchError(
+      `There is no tool named "${name}". ${near ? `Did you mean ${near}?` : 'A batch has only the tools, and the built-ins, that it is given.'}`,
+    );
+  }
+  const { properties, required: listed } = tool.inputSchema;
+  const required = Array.isArray(listed) ? (listed as string[]) : [];
+  const fields: Record<string, unknown> = isRecord(properties) ? properties : {};
+
+  /** The pipeline's repair reads numbers and JSON. This covers what is special to spreadsheets. */
+  function fromCell([key, cell]: [string, Json]): [string, Json][] {
+    if (cell === '' && !required.includes(key)) return [];
+    const types = typesOf(fields[key]);
+    if (types.includes('string')) return [[key, cell]];
+    if (cell === '' && types.includes('null')) return [[key, null]];
+    const isTruth = types.includes('boolean') && /^(true|false)$/i.test(cell as string);
+    return [[key, isTruth ? (cell as string).toLowerCase() === 'true' : cell]];
+  }
+
+  return {
+    required,
+    optional: isRecord(properties) ? Object.keys(properties).filter((key) => !required.includes(key)) : 'all',
+    identity: ['call', name],
+    concurrency: tool.annotations?.mutates || tool.annotations?.destructive ? 1 : undefined,
+    taskOf: (values, format) =>
+      format === 'csv' ? Object.fromEntries(Object.entries(values).flatMap(fromCell)) : values,
+    failure: (code, message) => ({
+      tool: name,
+      input: null,
+      error: { code: code === 'error' ? 'unavailable' : code, message },
+      durationMs: 0,
+      repairs: [],
+    }),
+  };
+}
+
+function typesOf(schema: unknown): unknown[] {
+  return isRecord(schema) ? [schema.type, [schema.anyOf, schema.oneOf].flat().flatMap(typesOf)].flat() : [];
+}

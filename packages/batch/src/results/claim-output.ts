@@ -1,0 +1,26 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { lock } from '@toolspan/loop/internal/lock';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { BatchError } from '../batch-error.ts';
+import { journalOf } from './write-csv.ts';
+
+/** Makes sure that the results overwrite nothing, and that no other batch writes them. Returns the function that lets go. */
+export function claimOutput(out: string, input: string): () => void {
+  try {
+    const [source, target] = [input, out].map((file) =>
+      statSync(file, { throwIfNoEntry: false, bigint: true }),
+    );
+    if (target && !target.isFile()) throw new Error(`${out} is not a file. Name a file for the results.`);
+    if (target && target.ino === source?.ino && target.dev === source.dev)
+      throw new Error(`${out} is the input. Name another file for the results.`);
+    if (target?.size && !existsSync(journalOf(out)))
+      throw new Error(
+        `${out} exists, and has no ${journalOf(out)} to go on from. Name another file for the results, or delete this one.`,
+      );
+    mkdirSync(dirname(out), { recursive: true });
+    return lock(journalOf(out), 'Let that one finish, or end it.');
+  } catch (error) {
+    throw new BatchError(messageOf(error));
+  }
+}

@@ -1,0 +1,90 @@
+import { ToolRegistry, wrapMCPTool } from '@toolspan/tools-generics';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { callJob } from '../src/index.ts';
+import { project } from './project.ts';
+
+const CLEAN = 'city,first_name\nKöln,"Ann, B"\nOslo,Bo\n';
+const prompt = '{{ city }}/{{ first_name }}';
+
+it.each([
+  ['clean', CLEAN],
+  ['with a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['in UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
+  ['in Windows-1252', Buffer.from(CLEAN, 'latin1')],
+  ['with semicolons', 'sep=;\ncity;first_name\nKöln;Ann, B\nOslo;Bo'],
+  ['with tabs and empty rows', '\ncity\tfirst_name\t\n\t\t\nKöln\tAnn, B\t\n\nOslo\tBo\t\n'],
+  [
+    'with a title and other spellings',
+    'City,\n"Our, people\n,\n CITY , First Name\nKöln, "Ann, B"\nOslo,Bo\n',
+  ],
+  ['with its header repeated', CLEAN.replace('Oslo', 'city,first_name\nOslo')],
+  ['as JSONL', '\ufeff{"City":"Köln","firstName":"Ann, B"}\r\n\r\n{"city":"Oslo","first_name":"Bo","x":1}'],
+])('reads a file %s', async (_, content) => {
+  const { run, results } = project(content, 'rows.txt');
+  await run({ prompt });
+  expect(results().map(({ row, text }) => [row, text])).toEqual([
+    [1, 'Köln/Ann, B'],
+    [2, 'Oslo/Bo'],
+  ]);
+});
+
+it('reads any quoted cell back as it was, also across its buffers', async () => {
+  const cell = fc.string({ unit: fc.constantFrom('"', ',', ';', '\n', ' ', 'é', '😀', '{{') });
+  const cells = fc.sample(cell, { seed: 1, numRuns: 400 }).map((text) => `<${text.repeat(20)}>`);
+  const lines = cells.map((text) => `1,"${text.replaceAll('"', '""')}"\n`);
+  const { run, asked } = project(`n,city\n${lines.join('')}`.replaceAll('\n', '\r\n'));
+  await run();
+  expect(asked).toEqual(cells);
+});
+
+it.each([
+  [
+    'in.csv',
+    'n,city\n1,a\n2,"open\n3,"b"\n4,c,d\n5\n6,e\n',
+    { 3: 'quote', 5: 'has 3 cells', 6: 'none for "city"' },
+  ],
+  [
+    'in.jsonl',
+    '{"city":"a"}\n{"city":\n{"city":"b"}\n[1]\n{"x":1}\n{"city":12345678901234567891}\n{"city":"e"}',
+    { 2: 'not JSON', 4: 'not a JSON object', 5: 'no "city"', 6: 'too long' },
+  ],
+])('reports the bad rows of %s by line, and runs the rest', async (name, content, faults) => {
+  const { run, asked, results } = project(content, name);
+  await run();
+  expect(asked).toEqual(['a', 'b', 'e']);
+  expect(results().flatMap(({ error }) => error?.message ?? [])).toEqual(
+    Object.entries(faults).map(([line, cause]) => expect.stringMatching(`line ${line}: .*${cause}`)),
+  );
+});
+
+it.each([
+  ['Report\nctiy;zip\nOslo;1\nRome;2\n', 'no column "city". The columns are "ctiy", "zip"'],
+  ['{"town":"Oslo"}\n', 'no column "city"'],
+  ['City,CITY\na,b\n', 'both named "city"'],
+  ['[\n{"city":"a"}]', 'a JSON list'],
+  ['PK\x03\x04', 'Save the sheet as CSV'],
+  ['', 'no rows'],
+])('refuses %j before any request', async (content, message) => {
+  const { run, asked } = project(content, 'rows.txt');
+  await expect(run()).rejects.toThrow(message);
+  expect(asked).toEqual([]);
+});
+
+it('reaches a column with any name through row', async () => {
+  const { run, asked } = project('Size (m²)\n12\n');
+  await run({ prompt: '{{ row["Size (m²)"] }}' });
+  expect(asked).toEqual(['12']);
+});
+
+it("turns cells into a tool's arguments", async () => {
+  const properties = { zip: { type: 'string' }, n: { type: 'integer' }, on: { type: 'boolean' } };
+  const tool = wrapMCPTool({
+    name: 't',
+    inputSchema: { type: 'object', properties, required: ['zip'], additionalProperties: false },
+    handler: (input) => input,
+  });
+  const { run, results } = project('Zip,n,on,note\n007,3,TRUE,x\n1,,,y\n');
+  await run({ job: callJob('t', { registry: new ToolRegistry([tool]) }) });
+  expect(results().map(({ output }) => output)).toEqual([{ zip: '007', n: 3, on: true }, { zip: '1' }]);
+});
