@@ -74,10 +74,10 @@ describe('shell_exec', () => {
     await hasEnded(pid);
   });
 
-  test('output does not renew the time limit', async () => {
+  test('output does not renew the time limit, and is kept past it', async () => {
     const command = 'while :; do echo more; sleep 0.05; done';
-    const record = await project().call('shell_exec', { command }, { limits: { timeoutMs: 300 } });
-    expect(record.error?.code).toBe('timeout');
+    const record = await project().call('shell_exec', { command }, { limits: { timeoutMs: 2000 } });
+    expect(record.error).toEqual({ code: 'timeout', message: expect.stringContaining('so far:\nmore\n') });
   });
 
   test.each(['', ...(process.platform === 'linux' ? ['set -m; '] : [])])(

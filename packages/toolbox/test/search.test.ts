@@ -49,6 +49,16 @@ describe.each([true, false])('file_rg, with ripgrep installed: %s', (installed) 
     expect(ripgrep?.ran() ?? false).toBe(installed);
   });
 
+  test('searches one folder or file, even an ignored one, within the bounds', async () => {
+    const { output, failure } = searchIn(FILES);
+    const within = (path: string) => output('file_rg', { pattern: 'needle', path });
+    expect(await within('src')).toBe('src/a.ts:2:needle --flag f() {\nsrc/kept.log:1:needle');
+    expect(await within('./build/')).toBe('build/out.ts:1:needle');
+    expect(await within('src/gen.ts')).toBe('src/gen.ts:1:needle');
+    expect(await failure('file_rg', { pattern: 'x', path: 'nope' })).toContain('no file or folder nope');
+    expect(await failure('file_rg', { pattern: 'x', path: '..' })).toContain('outside the working folder');
+  });
+
   test('takes the patterns that models write', async () => {
     const { rg, failure } = searchIn(FILES, 'src');
     expect(await rg('(?i)^needle$')).toBe('a.ts:3:NEEDLE\nkept.log:1:needle');

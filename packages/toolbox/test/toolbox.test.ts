@@ -23,7 +23,7 @@ test('each tool takes its arguments from its types, and hides the context', () =
     'file_list(dirname?)',
     'file_mkdir(dirname)',
     'file_read(filename, start?, bytes?, start_line?, end_line?)',
-    'file_rg(pattern)',
+    'file_rg(pattern, path?)',
     'file_write(filename, data, append?)',
     'python_exec(code)',
     'shell_exec(command)',

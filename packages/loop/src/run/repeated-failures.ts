@@ -23,7 +23,7 @@ export class RepeatedFailures {
       const count = (this.#counts.get(key) ?? 0) + 1;
       this.#counts.set(key, count);
       if (count >= STOP_AT)
-        this.fatal = `The model repeated one failing call to ${tool} ${count} times: ${error?.message}`;
+        this.fatal = `The model repeated one failing call to ${tool} ${count} times: ${error?.message.split('\n', 1)}`;
     }
   }
 }

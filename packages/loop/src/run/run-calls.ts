@@ -14,9 +14,9 @@ export async function runCalls(
   failures: RepeatedFailures,
 ): Promise<void> {
   const { conversation, options } = run.agent;
-  const { approve, ask, limits, repair, callTool: makeCall = callTool } = options;
+  const { approve, ask, limits, repair, guard, callTool: makeCall = callTool } = options;
   const agent = new StepHandle(run, reply);
-  const scope = { registry, approve, ask, limits, repair, agent, signal: run.signal, onEvent: run.emit };
+  const scope = { registry, approve, ask, limits, repair, guard, agent, signal: run.signal, onEvent: run.emit };
   const requests = callsOf(reply).map(({ id, name, input, unreadable }) => ({ id, name, input, unreadable }));
 
   const records = await callTools(requests, scope, async (request) => {

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { toolError } from '@toolspan/tools-generics';
+import { type CallContext, toolError } from '@toolspan/tools-generics';
 import { workspace } from '../workspace.ts';
 import { BoundedOutput } from './bounded-output.ts';
 import { childEnvironment, withoutKeys } from './environment.ts';
@@ -18,6 +18,8 @@ export interface RunOptions {
   /** By default stderr joins the output, as it does on a terminal. */
   dropStderr?: boolean;
   signal: AbortSignal | undefined;
+  /** For a command whose output is worth having even if it never ends. */
+  keepOutput?: CallContext['keepOutput'] | undefined;
 }
 
 export interface Finished {
@@ -40,6 +42,8 @@ export async function runCommand(command: Command, options: RunOptions): Promise
   processes.add(pid);
 
   const output = new BoundedOutput();
+  const readOutput = (): string => withoutKeys(output.text());
+  options.keepOutput?.(readOutput);
   const collect = (chunk: Buffer): void => output.add(chunk);
   const closed = pipes.map(
     (pipe) => new Promise((resolve) => pipe.on('data', collect).once('close', resolve)),
@@ -56,7 +60,7 @@ export async function runCommand(command: Command, options: RunOptions): Promise
   signal?.removeEventListener('abort', stop);
   for (const pipe of pipes) if (!pipe.destroyed) pipe.off('data', collect).resume().unref();
   signal?.throwIfAborted();
-  return { output: withoutKeys(output.text()), status };
+  return { output: readOutput(), status };
 }
 
 function start(

@@ -39,7 +39,8 @@ interface PythonInput {
 export async function pythonExec({ code }: PythonInput, context?: CallContext): Promise<string> {
   const command = { program: findPython(), args: ['-u', '-c', RUNNER] };
   const env = { PYTHONIOENCODING: 'utf-8' };
-  return describeRun(await runCommand(command, { stdin: code, env, signal: context?.signal }));
+  const { signal, keepOutput } = context ?? {};
+  return describeRun(await runCommand(command, { stdin: code, env, signal, keepOutput }));
 }
 
 export function reviewPython({ code }: PythonInput): CallReview {

@@ -17,7 +17,8 @@ interface ShellInput {
  * @example {"command": "git status"}
  */
 export async function shellExec({ command }: ShellInput, context?: CallContext): Promise<string> {
-  return describeRun(await runCommand(shellCommand(command), { signal: context?.signal }));
+  const { signal, keepOutput } = context ?? {};
+  return describeRun(await runCommand(shellCommand(command), { signal, keepOutput }));
 }
 
 export function reviewShell({ command }: ShellInput): CallReview {

@@ -4,6 +4,8 @@ export const MAX_SEARCHED_BYTES: number = 16 * 1024 * 1024;
 export interface Search {
   pattern: string;
   folder: string;
+  /** The only file in the folder to search. */
+  file?: string;
   signal: AbortSignal | undefined;
 }
 

@@ -9,14 +9,14 @@ import { walkFiles } from './walk-files.ts';
 const MAX_MS_PER_FILE = 5000;
 
 /** Searches without ripgrep. */
-export async function* scanFiles({ pattern, folder, signal }: Search): AsyncGenerator<Match> {
+export async function* scanFiles({ pattern, folder, file: only, signal }: Search): AsyncGenerator<Match> {
   const expression = compile(pattern);
   // A pattern that backtracks without end would block this thread, and only a script's time limit can stop it.
   const vm = process.getBuiltinModule('node:vm');
   const script = new vm.Script('work()');
   const sandbox = vm.createContext();
 
-  for await (const file of walkFiles(folder, signal)) {
+  for await (const file of only ? [only] : walkFiles(folder, signal)) {
     signal?.throwIfAborted();
     const path = displayPath(folder, file);
     const lines = await linesOf(file).catch(() => []);

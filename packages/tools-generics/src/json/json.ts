@@ -30,3 +30,12 @@ export function setOwn(target: object, key: string | number, value: unknown): vo
   if (key !== '__proto__') (target as Record<string | number, unknown>)[key] = value;
   else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }
+
+/** A deep copy of what is known to be JSON. Strings are shared, so it costs far less than `structuredClone`. */
+export function cloneJson(value: Json): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(cloneJson);
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) setOwn(copy, key, cloneJson(value[key] as Json));
+  return copy;
+}

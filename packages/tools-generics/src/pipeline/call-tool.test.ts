@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
@@ -256,5 +257,28 @@ describe('run', () => {
       { registry },
     );
     expect(log.join(' ')).toBe('+0 +1 -0 -1 +2 -2 +3 -3 +4 -4');
+  });
+});
+
+describe('a call that is stopped', () => {
+  const stuck = (read) => (_input, context) => new Promise(() => context.keepOutput(read));
+
+  it('has what the tool had put out in its error', async () => {
+    const { error } = await call(stuck(() => '3 of 9 done'), { limits: { timeoutMs: 1 } });
+    expect(error).toEqual({ code: 'timeout', message: expect.stringMatching(/so far:\n3 of 9 done$/) });
+    const broken = await call(stuck(() => JSON.parse('{')), { limits: { timeoutMs: 1 } });
+    expect(broken.error.code).toBe('timeout');
+  });
+
+  it('shares one listener on the signal with the calls beside it, and leaves none', async () => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    let started = 0;
+    const calls = Array.from({ length: 20 }, () => call(() => new Promise(() => started++), { signal }));
+    await vi.waitFor(() => expect(started).toBe(20));
+    expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+    controller.abort();
+    expect((await Promise.all(calls)).map(({ error }) => error.code)).toEqual(Array(20).fill('cancelled'));
+    expect(getEventListeners(signal, 'abort')).toHaveLength(0);
   });
 });

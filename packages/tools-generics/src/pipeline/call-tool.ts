@@ -1,9 +1,11 @@
 import type { ApprovalRequest, Verdict } from '../approval/approval.ts';
 import { createApprover } from '../approval/create-approver.ts';
-import type { Json } from '../json/json.ts';
+import { cloneJson, type Json } from '../json/json.ts';
+import type { RegisteredTool } from '../registry/registered-tool.ts';
 import type { Repair } from '../schema/repair.ts';
 import { nearNames } from '../text/near-names.ts';
 import { bindInput } from '../tool/bind-input.ts';
+import type { ToolSpec } from '../tool/spec.ts';
 import { specOf } from '../tool/tool.ts';
 import { messageOf } from '../tool/tool-error.ts';
 import type { CallScope, ToolRequest } from './call-scope.ts';
@@ -18,6 +20,7 @@ interface Facts {
   repairs: Repair[];
 }
 
+const specs = new WeakMap<RegisteredTool, ToolSpec>();
 const approveByDefault = createApprover();
 const NOT_STARTED = failure('cancelled', 'The call was cancelled before it ran.');
 
@@ -44,12 +47,12 @@ async function attempt(request: ToolRequest, scope: CallScope, facts: Facts): Pr
 
   const tool = scope.registry.getTool(request.name);
   if (!tool) return unknownTool(request.name, scope);
-  const spec = specOf(tool.tool);
+  const spec = specFor(tool);
 
-  const checked = await checkInput(tool, spec, { ...request, input: facts.input }, scope);
+  const checked = await checkInput(tool, spec, { input: facts.input, unreadable: request.unreadable }, scope);
   if (!checked.ok) return failure('invalid_input', checked.message);
   // The record keeps a copy, since the tool may change what it is given.
-  facts.input = boundedInput(checked.json, scope);
+  facts.input = cloneJson(checked.json);
   facts.repairs = checked.repairs;
 
   const review = spec.review ? await spec.review(checked.value as never) : {};
@@ -72,6 +75,15 @@ async function attempt(request: ToolRequest, scope: CallScope, facts: Facts): Pr
   );
   facts.durationMs = Math.round((performance.now() - started) * 100) / 100;
   return outcome;
+}
+
+function specFor(tool: RegisteredTool): ToolSpec {
+  let spec = specs.get(tool);
+  if (!spec) {
+    spec = specOf(tool.tool);
+    specs.set(tool, spec);
+  }
+  return spec;
 }
 
 function approve(request: ApprovalRequest, scope: CallScope): Verdict | Promise<Verdict> {

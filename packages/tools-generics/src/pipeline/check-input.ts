@@ -26,7 +26,7 @@ export function boundedInput(input: unknown, scope: CallScope): Json {
 export async function checkInput(
   tool: RegisteredTool,
   { inputSchema }: ToolSpec,
-  request: ToolRequest & { input: Json },
+  request: { input: Json; unreadable: ToolRequest['unreadable'] },
   scope: CallScope,
 ): Promise<Checked> {
   if (request.unreadable) return { ok: false, message: UNREADABLE[request.unreadable] };

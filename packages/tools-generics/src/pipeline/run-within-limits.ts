@@ -18,7 +18,9 @@ export function runWithinLimits(
     const call = new RunningCall({ ...setting, onStop: (error) => resolve(failureOf(error)) });
     const finish = async (): Promise<void> => {
       try {
-        resolve(outcomeOf(await run(call), setting.scope));
+        const { scope } = setting;
+        const running = scope.guard ? scope.guard(() => run(call), limitOf(scope, 'timeoutMs')) : run(call);
+        resolve(outcomeOf(await running, scope));
       } catch (error) {
         resolve(failureOf(error));
       } finally {

@@ -2,11 +2,14 @@ import type { CallReview, Verdict } from '../approval/approval.ts';
 import { type AgentHandle, detachedAgent } from '../conversation/agent-handle.ts';
 import type { Json } from '../json/json.ts';
 import type { CallContext, Progress, Question } from '../tool/call-context.ts';
-import { type ToolError, toolError } from '../tool/tool-error.ts';
+import { type ErrorCode, type ToolError, toolError } from '../tool/tool-error.ts';
 import { type CallScope, limitOf, type ToolRequest } from './call-scope.ts';
+import { onAbort } from './on-abort.ts';
 
 /** Timers fire at once past this. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const CANCELLED = 'The call was cancelled while it ran. It may have done part of its work.';
 
 export interface CallSetting {
   request: ToolRequest;
@@ -19,6 +22,8 @@ export interface CallSetting {
 /** The clock and the context of one call. Its methods are bound, so a tool may destructure them. */
 export class RunningCall implements CallContext {
   readonly #setting: CallSetting;
+  readonly #stopListening: (() => void) | undefined;
+  #outputSoFar: (() => string) | undefined;
   // The signal and the handle are made on first use: most calls need neither.
   #controller: AbortController | undefined;
   #agent: AgentHandle | undefined;
@@ -28,7 +33,8 @@ export class RunningCall implements CallContext {
 
   constructor(setting: CallSetting) {
     this.#setting = setting;
-    setting.scope.signal?.addEventListener('abort', this.#cancel);
+    const { signal } = setting.scope;
+    this.#stopListening = signal && onAbort(signal, () => this.#stop('cancelled', CANCELLED));
     this.#restartClock();
   }
 
@@ -55,6 +61,10 @@ export class RunningCall implements CallContext {
     if (!this.#ended) scope.onEvent?.({ type: 'call_log', request, text });
   };
 
+  readonly keepOutput = (read: () => string): void => {
+    this.#outputSoFar = read;
+  };
+
   readonly ask = (question: string | Question): Promise<Json | undefined> => {
     const asked = typeof question === 'string' ? { message: question } : question;
     return this.pause(async () => this.#setting.scope.ask?.(asked, this.signal));
@@ -77,7 +87,7 @@ export class RunningCall implements CallContext {
   end(): void {
     this.#ended = true;
     clearTimeout(this.#timer);
-    this.#setting.scope.signal?.removeEventListener('abort', this.#cancel);
+    this.#stopListening?.();
   }
 
   #restartClock(): void {
@@ -87,25 +97,25 @@ export class RunningCall implements CallContext {
     this.#timer = setTimeout(
       () => {
         const { name } = this.#setting.request;
-        this.#stop(
-          toolError(
-            `${name} gave no result or progress within ${timeoutMs / 1000} s, and was stopped.`,
-            'timeout',
-          ),
-        );
+        this.#stop('timeout', `${name} gave no result or progress within ${timeoutMs / 1000} s, and was stopped.`);
       },
       Math.min(timeoutMs, LONGEST_TIMER_MS),
     );
   }
 
-  readonly #cancel = (): void => {
-    this.#stop(
-      toolError('The call was cancelled while it ran. It may have done part of its work.', 'cancelled'),
-    );
-  };
+  #describeOutput(): string {
+    try {
+      const output = this.#outputSoFar?.();
+      return output ? `\nIts output so far:\n${output}` : '';
+    } catch {
+      // The call must stop all the same.
+      return '';
+    }
+  }
 
-  #stop(error: ToolError): void {
+  #stop(code: ErrorCode, message: string): void {
     this.end();
+    const error = toolError(message + this.#describeOutput(), code);
     this.#setting.onStop(error);
     this.#controller ??= new AbortController();
     this.#controller.abort(error);

@@ -130,11 +130,18 @@ export class ToolRegistry {
     return this;
   }
 
-  #current(): Index {
-    const lists = Array.from(this.#sources.keys(), (source) => source.tools);
-    const last = this.#index;
-    if (last && sameItems(last.lists, lists)) return last;
+  /** Every call asks this, so it builds nothing. */
+  #isCurrent({ lists }: Index): boolean {
+    let place = 0;
+    for (const source of this.#sources.keys()) if (source.tools !== lists[place++]) return false;
+    return true;
+  }
 
+  #current(): Index {
+    const last = this.#index;
+    if (last && this.#isCurrent(last)) return last;
+
+    const lists = Array.from(this.#sources.keys(), (source) => source.tools);
     const problems: Problem[] = [];
     const offers = [...this.#sources.keys()].flatMap((source) => this.#offersOf(source, problems));
     const { named, conflicts } = assignNames(offers);

@@ -1,4 +1,4 @@
-import { formatPath, isRecord, type Json, type JsonPath, setOwn, valueAt } from '../json/json.ts';
+import { cloneJson, formatPath, isRecord, type Json, type JsonPath, setOwn, valueAt } from '../json/json.ts';
 import { pathOf } from './explain-failures.ts';
 import type { Validator } from './validate-json.ts';
 
@@ -61,7 +61,7 @@ function fewest(edits: Edit[], passes: (edits: Edit[]) => boolean): Edit[] | und
 
 function apply(value: Json, edits: Edit[]): Json {
   if (!edits.length) return value;
-  const holder = { value: structuredClone(value) };
+  const holder = { value: cloneJson(value) };
   for (const { path, kind } of edits) {
     const parent = valueAt(holder, ['value', ...path].slice(0, -1));
     const key = path.at(-1) ?? 'value';

@@ -5,6 +5,8 @@ import { reviveDates } from './revive-dates.ts';
 import type { Parameter, ToolSpec } from './spec.ts';
 import type { ToolFunction } from './tool.ts';
 
+const declarations = new WeakMap<ToolFunction, Parameter[] | undefined>();
+
 /** Spreads a checked input back into the arguments that the function takes. */
 export function bindInput(fn: ToolFunction, spec: ToolSpec, json: unknown, context: CallContext): unknown[] {
   const input = spec.dates ? reviveDates(json, spec.inputSchema as JsonSchema, spec.dates) : json;
@@ -36,7 +38,8 @@ export function untypedSchema(fn: ToolFunction): JsonSchema {
  */
 function untypedParameters(fn: ToolFunction, input: unknown): Parameter[] | undefined {
   const source = String(fn);
-  const declared = declaredParameters(source);
+  if (!declarations.has(fn)) declarations.set(fn, declaredParameters(source));
+  const declared = declarations.get(fn);
   const [only, ...others] = declared?.filter((parameter) => parameter.from === 'field') ?? [];
   if (!only || others.length) return only && declared;
   const isThatField = isRecord(input) && Object.keys(input).join() === only.name;

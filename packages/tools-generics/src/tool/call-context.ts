@@ -26,6 +26,8 @@ export interface CallContext {
   progress(update?: string | Progress): void;
   /** Shows text to the user alone, such as a traceback. The model never sees it. */
   log(text: string): void;
+  /** If the call times out or is cancelled, what `read` then gives joins the error, so that the model sees it. */
+  keepOutput(read: () => string): void;
   /** Asks the user. Resolves to `undefined` if they decline, or if there is nobody to ask. */
   ask(question: string | Question): Promise<Json | undefined>;
   /** Seeks approval for something that came up while running, such as a redirect to another host. */
