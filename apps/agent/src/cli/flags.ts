@@ -56,6 +56,12 @@ const SOURCES = {
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
+const GRAPHS = {
+  agent: { short: 'a', value: 'GRAPH', kind: 'list', help: 'run a graph; other commands offer it as a tool' },
+  input: { value: 'KEY=VALUE', kind: 'list', commands: ['run'], help: "answer one of the graph's inputs" },
+  mermaid: { commands: ['run'], help: 'print the graph as a Mermaid chart, and run nothing' },
+} as const satisfies Record<string, Flag>;
+
 const SERVING = {
   http: { value: 'PORT', kind: 'count', commands: ['serve'], help: 'serve on HTTP; 0 picks a free port' },
   host: {
@@ -64,6 +70,8 @@ const SERVING = {
     help: 'listen there; any but loopback needs TOOLSPAN_SERVE_TOKEN',
   },
   'allow-host': { value: 'NAME', kind: 'list', commands: ['serve'], help: 'accept this Host and Origin too' },
+  port: { value: 'PORT', kind: 'count', commands: ['inspect'], help: 'listen there; by default a free port' },
+  'no-open': { commands: ['inspect'], help: "print the page's address, but open no browser" },
 } as const satisfies Record<string, Flag>;
 
 const APPROVALS = {
@@ -77,6 +85,7 @@ const APPROVALS = {
 
 const LIMITS = {
   'max-steps': { value: 'N', kind: 'count', min: 1, help: 'the most steps in a run' },
+  'max-visits': { value: 'N', kind: 'count', min: 1, help: 'the most node visits in a graph' },
   'tool-timeout': {
     value: 'SECONDS',
     kind: 'number',
@@ -106,6 +115,7 @@ const OUTPUT = {
 export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
+  Graphs: GRAPHS,
   Serving: SERVING,
   Approvals: APPROVALS,
   Limits: LIMITS,
