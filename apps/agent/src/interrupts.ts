@@ -1,3 +1,5 @@
+import { endProcess } from './exit.ts';
+
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 /** How long a command has to wind down after a signal. */
 const GRACE_MS = 3000;
@@ -22,7 +24,7 @@ export function listenForInterrupts(): Interrupts {
     for (const [name, code] of Object.entries(EXIT_CODES)) {
       process.on(name, () => {
         if (name === 'SIGINT' && part && !part.signal.aborted) return part.abort();
-        if (whole.signal.aborted) process.exit(code);
+        if (whole.signal.aborted) endProcess(code);
         exitCode = code;
         whole.abort();
         setTimeout(reject, GRACE_MS);

@@ -2,6 +2,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS, type Command } from './cli/commands.ts';
 import { helpText } from './cli/help.ts';
 import { parseCommandLine } from './cli/parse.ts';
+import { endProcess, refuseExit, stalled } from './exit.ts';
 import { listenForInterrupts } from './interrupts.ts';
 import { claimStdout, flushOutput, print, printJson, report, warn } from './terminal/output.ts';
 
@@ -21,6 +22,7 @@ export async function main(argv: string[]): Promise<never> {
     }
     if (flags.debug) process.setSourceMapsEnabled(true);
     if (!command.guardsStdout) claimStdout();
+    refuseExit();
     // A tool's stray timer or promise is no reason to end everyone's work.
     process.on('uncaughtException', (error) =>
       warn(`An error was thrown outside any call: ${describe(error)}`),
@@ -43,7 +45,7 @@ export async function main(argv: string[]): Promise<never> {
     return code === 'bad_usage' ? 2 : 1;
   }
 
-  const exitCode = await Promise.race([dispatch(), interrupts.overdue]).catch(fail);
+  const exitCode = await Promise.race([dispatch(), interrupts.overdue, stalled()]).catch(fail);
   await flushOutput();
-  process.exit(interrupts.exitCode() ?? exitCode);
+  endProcess(interrupts.exitCode() ?? exitCode);
 }

@@ -32,6 +32,17 @@ describe('the chat, in a terminal', () => {
     expect(await chat.exited).toBe(0);
   });
 
+  it('keeps what is typed during a run for the next prompt, and off the screen until then', async () => {
+    const place = await sandboxWithModel();
+    place.server.script(calling('shell_exec', { command: 'until [ -e go ]; do sleep 0.1; done' }), 'Done.');
+    const chat = inTerminal(place, ['--yes']);
+    await chat.enter('Wait', /. shell_exec/);
+    chat.type('ahead');
+    place.write('go', '');
+    await chat.sees(/\n> ahead$/);
+    expect(chat.raw().split('ahead')[0]).toContain('Done.');
+  });
+
   it('shows a diff or a command, and takes once, always, or no with a reason', async () => {
     const place = await sandboxWithModel({ 'a.txt': 'old\n' });
     const echo = calling('shell_exec', { command: 'echo hi' });

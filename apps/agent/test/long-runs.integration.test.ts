@@ -14,7 +14,7 @@ export const work = wrapMCPTool({
     return id + ' ' + 'x'.repeat(size);
   },
 });
-export const memory = wrapMCPTool({ name: 'memory', handler: () => process.resourceUsage().maxRSS / 1024 });`;
+export const memory = wrapMCPTool({ name: 'memory', handler: () => process.resourceUsage().maxRSS * 1024 / 1e6 });`;
 const TOOLS = ['--only', '--tools', 'work.js'];
 
 it('opens whole after kill -9 at each of 100 moments', async () => {
@@ -31,7 +31,8 @@ it('opens whole after kill -9 at each of 100 moments', async () => {
     for (const path of [ranFile, join(home, 'conversations')]) rmSync(path, { recursive: true, force: true });
     let steps = 0;
     server.always(({ messages }) => {
-      if (messages.at(-1).text === 'Status?') return 'Resumed.';
+      // After a kill in the first step, Anthropic's format joins the two prompts.
+      if (messages.at(-1).text.endsWith('Status?')) return 'Resumed.';
       if (++steps === step) setTimeout(() => agent.child.kill('SIGKILL'), delayMs);
       return {
         calls: ['a', 'b'].map((name) => ({ name: 'work', input: { id: `${steps}${name}`, size: 20_000 } })),
@@ -75,5 +76,5 @@ it('stays under 250 MB through 1,000 steps', async () => {
   const { text, usedTools } = (await run([...TOOLS, '--json', '--max-steps', '1000', 'Work'])).json();
   expect([text, usedTools.length]).toEqual(['Done.', 999]);
   expect(usedTools.at(-1).output).toBeLessThan(250);
-  console.info(`Peak memory of 1,000 steps: ${Math.round(usedTools.at(-1).output)} MiB`);
+  console.info(`Peak memory of 1,000 steps: ${Math.round(usedTools.at(-1).output)} MB`);
 });

@@ -159,3 +159,10 @@ describe('a conversation', () => {
     expect(readFileSync(join(cwd, 'ran.txt'), 'utf8')).toBe('x\n');
   });
 });
+
+it('does not wait for ever on a program that leaves stdin open and silent', async () => {
+  const { server, run } = await sandboxWithModel();
+  server.script('Hello.');
+  const { stdout, stderr } = await run(['Hi'], { input: null });
+  expect([stdout, stderr]).toEqual(['Hello.\n', expect.stringContaining('Going on without it')]);
+});

@@ -5,6 +5,7 @@ import { RunView } from '../terminal/run-view.ts';
 import { openModel } from '../wiring/open-model.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { ChatState } from './chat-state.ts';
+import { hideTyping } from './hide-typing.ts';
 import { lineEditor, pipedLines } from './line-editor.ts';
 import { commandNames, runSlashCommand } from './slash-commands.ts';
 
@@ -28,6 +29,7 @@ export async function chat(
   note(`toolspan · ${model.id} · ${registry.list().length} tools · /help for commands, Ctrl-D to leave`);
   if (conversation.messages.length)
     note(`Resumed ${conversation.id}, with ${conversation.messages.length} messages.`);
+  const showTyping = hideTyping();
   try {
     for (let line = firstPrompt || (await read()); line !== undefined; line = await read()) {
       const input = line.trim();
@@ -38,6 +40,7 @@ export async function chat(
       note(`Go on later with: toolspan --resume ${state.conversation.id}`);
     return 0;
   } finally {
+    showTyping();
     await state.close();
   }
 }

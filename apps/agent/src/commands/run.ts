@@ -6,6 +6,7 @@ import { note, printJson, report } from '../terminal/output.ts';
 import { withPipedInput } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { conversationOptions, systemPrompt } from '../wiring/agent-options.ts';
+import { keepHeapLean } from '../wiring/lean-heap.ts';
 import { openConversation } from '../wiring/open-conversation.ts';
 import { openModel } from '../wiring/open-model.ts';
 import { selectionOptions } from '../wiring/selection-options.ts';
@@ -26,6 +27,7 @@ export async function run(invocation: Invocation): Promise<number> {
     );
   }
 
+  keepHeapLean();
   const conversation = openConversation(flags.resume);
   try {
     return await withWorkspace(invocation, {}, async (workspace) => {

@@ -6,11 +6,31 @@ import { note } from './output.ts';
 const PATIENCE_MS = 3000;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
-/** All of stdin, as text. Gives nothing, as soon as it is clear, if there is more than `maxBytes`. */
-export async function readStdin(maxBytes: number, signal: AbortSignal): Promise<string | undefined> {
-  const notice =
-    'Waiting for standard input to end. If there is none to give, add </dev/null to the command.';
-  const timer = setTimeout(note, PATIENCE_MS, notice);
+/**
+ * All of stdin, as text. Gives nothing, as soon as it is clear, if there is more than `maxBytes`.
+ *
+ * A program that starts this one often leaves stdin open with nothing to say, and that is a socket. If it stays
+ * silent, `optional` input counts as empty. A shell's pipe is always waited for: its writer may just be slow.
+ */
+export async function readStdin(
+  maxBytes: number,
+  signal: AbortSignal,
+  { optional = false }: { optional?: boolean } = {},
+): Promise<string | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const silence = new Promise<string>((resolve) => {
+    const loseHope = (): void => {
+      if (process.stdin.bytesRead) return;
+      if (optional && process.getBuiltinModule('node:fs').fstatSync(0).isSocket()) {
+        note(`Nothing came on standard input within ${PATIENCE_MS / 1000} s. Going on without it.`);
+        resolve('');
+      } else {
+        note('Waiting for standard input to end. If there is none to give, add </dev/null to the command.');
+      }
+    };
+    // The immediate lets a busy process read what is waiting first.
+    timer = setTimeout(() => setImmediate(loseHope), PATIENCE_MS);
+  });
   const read = async (): Promise<string | undefined> => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -22,13 +42,15 @@ export async function readStdin(maxBytes: number, signal: AbortSignal): Promise<
     }
     return decodeText(Buffer.concat(chunks));
   };
-  return untilAborted(read(), signal).finally(() => clearTimeout(timer));
+  return untilAborted(Promise.race([read(), silence]), signal).finally(() => clearTimeout(timer));
 }
 
 /** A prompt, with whatever is piped in after it. */
 export async function withPipedInput(prompt: string, signal: AbortSignal): Promise<string> {
   const { maxInputBytes } = DEFAULT_CALL_LIMITS;
-  const piped = process.stdin.isTTY ? '' : await readStdin(maxInputBytes, signal);
+  const piped = process.stdin.isTTY
+    ? ''
+    : await readStdin(maxInputBytes, signal, { optional: prompt !== '' });
   if (piped === undefined) {
     throw new UsageError(
       `The piped input is larger than ${maxInputBytes / 2 ** 20} MiB. Save it to a file, and name that in the prompt.`,

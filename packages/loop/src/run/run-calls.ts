@@ -16,7 +16,17 @@ export async function runCalls(
   const { conversation, options } = run.agent;
   const { approve, ask, limits, repair, guard, callTool: makeCall = callTool } = options;
   const agent = new StepHandle(run, reply);
-  const scope = { registry, approve, ask, limits, repair, guard, agent, signal: run.signal, onEvent: run.emit };
+  const scope = {
+    registry,
+    approve,
+    ask,
+    limits,
+    repair,
+    guard,
+    agent,
+    signal: run.signal,
+    onEvent: run.emit,
+  };
   const requests = callsOf(reply).map(({ id, name, input, unreadable }) => ({ id, name, input, unreadable }));
 
   const records = await callTools(requests, scope, async (request) => {

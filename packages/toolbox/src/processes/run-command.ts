@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { type CallContext, toolError } from '@toolspan/tools-generics';
-import { workspace } from '../workspace.ts';
+import { inWorkspace, workspace } from '../workspace.ts';
 import { BoundedOutput } from './bounded-output.ts';
 import { childEnvironment, withoutKeys } from './environment.ts';
 import type { Command } from './find-program.ts';
@@ -43,7 +43,7 @@ export async function runCommand(command: Command, options: RunOptions): Promise
 
   const output = new BoundedOutput();
   const readOutput = (): string => withoutKeys(output.text());
-  options.keepOutput?.(readOutput);
+  options.keepOutput?.(inWorkspace(workspace(), readOutput));
   const collect = (chunk: Buffer): void => output.add(chunk);
   const closed = pipes.map(
     (pipe) => new Promise((resolve) => pipe.on('data', collect).once('close', resolve)),

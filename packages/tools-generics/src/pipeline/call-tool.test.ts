@@ -264,9 +264,15 @@ describe('a call that is stopped', () => {
   const stuck = (read) => (_input, context) => new Promise(() => context.keepOutput(read));
 
   it('has what the tool had put out in its error', async () => {
-    const { error } = await call(stuck(() => '3 of 9 done'), { limits: { timeoutMs: 1 } });
+    const { error } = await call(
+      stuck(() => '3 of 9 done'),
+      { limits: { timeoutMs: 1 } },
+    );
     expect(error).toEqual({ code: 'timeout', message: expect.stringMatching(/so far:\n3 of 9 done$/) });
-    const broken = await call(stuck(() => JSON.parse('{')), { limits: { timeoutMs: 1 } });
+    const broken = await call(
+      stuck(() => JSON.parse('{')),
+      { limits: { timeoutMs: 1 } },
+    );
     expect(broken.error.code).toBe('timeout');
   });
 

@@ -97,7 +97,10 @@ export class RunningCall implements CallContext {
     this.#timer = setTimeout(
       () => {
         const { name } = this.#setting.request;
-        this.#stop('timeout', `${name} gave no result or progress within ${timeoutMs / 1000} s, and was stopped.`);
+        this.#stop(
+          'timeout',
+          `${name} gave no result or progress within ${timeoutMs / 1000} s, and was stopped.`,
+        );
       },
       Math.min(timeoutMs, LONGEST_TIMER_MS),
     );
