@@ -1,2 +1,3 @@
-// Apart from the server, so that stdout can be reserved before anything else loads.
+// Apart from the server, so that the streams can be reserved before anything else loads.
+export { reserveStdin } from './server/reserve-stdin.ts';
 export { reserveStdout } from './server/reserve-stdout.ts';

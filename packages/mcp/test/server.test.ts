@@ -247,6 +247,31 @@ describe('a process that serves on stdio', () => {
     expect(stderr).toMatch(/at import\nby console\nby stream/);
   });
 
+  it("keeps its input from a tool's child process, and lets go of it when killed", async () => {
+    // Through a shell, since Node would close its end of the pipe as soon as its own child had gone.
+    const script = 'exec 3<&0; "$0" "$1" <&3 3<&- & echo $! >&2; exec <&- 3<&-; sleep 100';
+    const host = spawn('/bin/sh', ['-c', script, process.execPath, fixture('noisy-server.js')], {
+      detached: true,
+    });
+    onTestFinished(() => void process.kill(-(host.pid as number), 'SIGKILL'));
+    const [printed] = await once(host.stderr, 'data');
+    let answers = '';
+    host.stdout.on('data', (chunk) => (answers += chunk));
+    const send = (message: object) => host.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+    send({
+      id: 1,
+      method: 'initialize',
+      params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: INFO },
+    });
+    send({ id: 2, method: 'tools/call', params: { name: 'read_stdin' } });
+    await vi.waitFor(() => expect(answers).toContain('read []'), PATIENTLY);
+
+    const released = once(host.stdin, 'error');
+    process.kill(Number.parseInt(String(printed), 10), 'SIGKILL');
+    const poke = setInterval(() => send({ id: 3, method: 'ping' }), 50);
+    await released.finally(() => clearInterval(poke));
+  });
+
   it('outlives a result or a request that is too large', async () => {
     const client = new Client1(INFO);
     await client.connect(

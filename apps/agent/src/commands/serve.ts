@@ -1,5 +1,5 @@
 import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
-import { reserveStdout } from '@toolspan/mcp/stdout';
+import { reserveStdin, reserveStdout } from '@toolspan/mcp/stdout';
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
@@ -15,8 +15,12 @@ export function run(invocation: Invocation): Promise<number> {
   const { flags, signal } = invocation;
   checkFlags(flags);
   const onStdio = flags.http === undefined;
-  if (onStdio) reserveStdout();
-  else claimStdout();
+  if (onStdio) {
+    reserveStdin();
+    reserveStdout();
+  } else {
+    claimStdout();
+  }
   // The SDK loads while the sources start.
   const loading = import('@toolspan/mcp/server');
 

@@ -4,6 +4,7 @@ import { serveStdio as serveEitherRevision } from '@modelcontextprotocol/server/
 import type { ToolRegistry } from '@toolspan/tools-generics';
 import { followRegistry } from './follow-registry.ts';
 import { announce, serverFor } from './handlers.ts';
+import { reserveStdin } from './reserve-stdin.ts';
 import { drainStdout, reserveStdout } from './reserve-stdout.ts';
 import { checkRules, maxRequestBytes, type ServeOptions, type Serving } from './serve-options.ts';
 import { stdioTransport } from './stdio-transport.ts';
@@ -17,7 +18,7 @@ export interface ServeStdioOptions extends ServeOptions {
 /** Serves a registry to the host that started this process, until that host closes stdin. */
 export function serveStdio(registry: ToolRegistry, options: ServeStdioOptions = {}): Serving {
   checkRules(options);
-  const { input = process.stdin, output = reserveStdout() } = options;
+  const { input = reserveStdin(), output = reserveStdout() } = options;
   let server: Server | undefined;
   const stopFollowing = followRegistry(registry, options, (list) => server && announce(server, list));
   let onClosed = (): void => {};
