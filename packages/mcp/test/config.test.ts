@@ -50,6 +50,32 @@ describe('readMcpConfig', () => {
     ]);
   });
 
+  it("reads Claude Code's servers for this project, before its global ones", async () => {
+    const cwd = temporaryFolder();
+    const own = { mcpServers: { a: { command: `\${CLAUDE_PROJECT_DIR}/own` } } };
+    const projects = { [cwd]: own, '/elsewhere': { mcpServers: { c: entry } } };
+    writeFileSync(join(cwd, 'claude.json'), JSON.stringify({ projects, mcpServers: { a: entry, b: entry } }));
+    expect(await readMcpConfig('claude.json', { cwd, env: {} })).toMatchObject({
+      servers: [{ name: 'a', command: `${cwd}/own` }, { name: 'b' }],
+      problems: [],
+    });
+  });
+
+  it("fills in opencode's {file:PATH}, and shows the path rather than the secret", async () => {
+    const file = join(temporaryFolder(), 'key');
+    writeFileSync(file, 's3cret\r\n');
+    const { servers, problems } = await read({
+      mcp: {
+        a: { command: ['notes'], environment: { KEY: `{file:${file}}` } },
+        b: { command: ['notes', '{file:gone}'] },
+      },
+    });
+    expect(servers).toMatchObject([
+      { env: { KEY: 's3cret' }, summary: `notes (env: KEY from {file:${file}})` },
+    ]);
+    expect(problems[0]?.message).toContain('{file:gone} cannot be read. There is no such file.');
+  });
+
   it('leaves out what is turned off, without reading its variables', async () => {
     const off = `{"servers": {"a": {"command": "\${UNSET}", "disabled": true}, "b": {"command": "b", "enabled": false}}}`;
     expect(await read(off)).toMatchObject({ servers: [], problems: [] });

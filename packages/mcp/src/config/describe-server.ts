@@ -22,13 +22,13 @@ export function describeMcpServer(config: McpServerEntry): string {
   return printable(words.join(' ') + (notes.length ? ` (${notes.join('; ')})` : ''));
 }
 
-/** Which of the user's variables a value would hand over is part of what they are asked to trust. */
+/** Which of the user's variables and files a value would hand over is part of what they are asked to trust. */
 function variablesIn(value: string): string {
   const names = Array.from(
     value.matchAll(/(?:\$\{(?:env:)?|\{env:)((?:input:)?\w[\w-]*)/g),
-    (match) => match[1],
-  );
-  return names.length ? ` from ${names.map((name) => `$${name}`).join(' and ')}` : '';
+    (match) => `$${match[1]}`,
+  ).concat(value.match(/\{file:[^{}]*\}/g) ?? []);
+  return names.length ? ` from ${names.join(' and ')}` : '';
 }
 
 function hideSecrets(word: string): string {

@@ -5,9 +5,11 @@ export interface Variables {
   env: Readonly<Record<string, string | undefined>>;
   workspaceFolder: string;
   input(id: string): Promise<string | undefined>;
+  /** The text of a file that `{file:PATH}` names. Rejects if it can't be read. */
+  file(path: string): Promise<string>;
 }
 
-const REFERENCE = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\{(env:[^{}]+)\}/g;
+const REFERENCE = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\{((?:env|file):[^\s{}][^{}]*)\}/g;
 
 /**
  * Fills in the variables of every host's dialect. Values that are put in stay text.
@@ -36,6 +38,8 @@ async function lookUp(
   const { env, workspaceFolder } = variables;
   if (reference === 'workspaceFolder' || reference === 'workspaceRoot') return workspaceFolder;
   if (reference === 'workspaceFolderBasename') return basename(workspaceFolder);
+  if (reference === 'CLAUDE_PROJECT_DIR') return env[reference] || workspaceFolder;
+  if (reference.startsWith('file:')) return variables.file(reference.slice('file:'.length));
   if (reference === 'userHome') return homedir();
   if (reference === 'pathSeparator' || reference === '/') return sep;
   if (reference.startsWith('input:')) {

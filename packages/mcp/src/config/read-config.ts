@@ -5,7 +5,7 @@ import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/intern
 import { sizeOf } from '../wire/size.ts';
 import type { Variables } from './expand-variables.ts';
 import { parseDocument } from './parse-document.ts';
-import { readEntry } from './read-entry.ts';
+import { readEntry, withHome } from './read-entry.ts';
 import type { McpServerConfig } from './server-config.ts';
 
 export interface ReadMcpConfigOptions {
@@ -30,11 +30,15 @@ const SECTIONS = ['mcpServers', 'servers', 'mcp_servers', 'context_servers', 'mc
 /** Reads the MCP config of any common host. It never rejects: a bad file or entry is a problem. */
 export async function readMcpConfig(file: string, options: ReadMcpConfigOptions = {}): Promise<McpConfig> {
   const path = resolve(options.cwd ?? '', file);
+  const maxBytes = options.maxFileBytes ?? MAX_FILE_BYTES;
+  const workspaceFolder = resolve(
+    options.cwd ?? dirname(path).replace(/[\\/]\.(?:vscode|cursor|codex|gemini|zed)$/, ''),
+  );
   let document: Record<string, unknown>;
   let entries: [string, unknown][];
   try {
-    document = await readDocument(path, options.maxFileBytes ?? MAX_FILE_BYTES);
-    entries = entriesOf(document);
+    document = await readDocument(path, maxBytes);
+    entries = entriesOf(withProjectServers(document, workspaceFolder));
   } catch (error) {
     const message = messageOf(error);
     return {
@@ -45,9 +49,12 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
 
   const variables: Variables = {
     env: options.env ?? process.env,
-    workspaceFolder: resolve(
-      options.cwd ?? dirname(path).replace(/[\\/]\.(?:vscode|cursor|codex|gemini|zed)$/, ''),
-    ),
+    workspaceFolder,
+    file: (name) =>
+      readText(resolve(dirname(path), withHome(name)), maxBytes).then(
+        (text) => text.trim(),
+        (error) => Promise.reject(new Error(`{file:${name}} cannot be read. ${messageOf(error)}`)),
+      ),
     input: inputsOf(document, options),
   };
   const config: McpConfig = { servers: [], problems: [] };
@@ -65,15 +72,27 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
   return config;
 }
 
-async function readDocument(path: string, maxBytes: number): Promise<Record<string, unknown>> {
+async function readText(path: string, maxBytes: number): Promise<string> {
   const stats = await stat(path).catch((error) => {
     throw error.code === 'ENOENT' ? new Error('There is no such file.') : error;
   });
   if (!stats.isFile()) throw new Error('It is not a file.');
   if (stats.size > maxBytes) throw new Error(`It is larger than the limit of ${sizeOf(maxBytes)}.`);
-  const document = await parseDocument(decodeText(await readFile(path)), path);
+  return decodeText(await readFile(path));
+}
+
+async function readDocument(path: string, maxBytes: number): Promise<Record<string, unknown>> {
+  const document = await parseDocument(await readText(path, maxBytes), path);
   if (!isRecord(document)) throw new Error('It must hold an object with the servers under "mcpServers".');
   return document;
+}
+
+/** `claude mcp add` files a server in `~/.claude.json` under its project's folder, where it beats a global one. */
+function withProjectServers(document: Record<string, unknown>, folder: string): Record<string, unknown> {
+  const { projects, mcpServers } = document;
+  const project = isRecord(projects) && (projects[folder] ?? projects[folder.replaceAll('\\', '/')]);
+  if (!isRecord(project) || !isRecord(project.mcpServers)) return document;
+  return { ...document, mcpServers: { ...(isRecord(mcpServers) && mcpServers), ...project.mcpServers } };
 }
 
 function entriesOf(document: Record<string, unknown>): [string, unknown][] {

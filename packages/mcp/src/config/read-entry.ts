@@ -155,7 +155,7 @@ function explainMissing(name: string): string {
     : `The variable ${name} is not set. Set it, or give a default: \${${name}:-default}.`;
 }
 
-function withHome(path: string): string {
+export function withHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, homedir);
 }
 
