@@ -52,8 +52,8 @@ describe('a type becomes a schema', () => {
     ],
     [
       'z.infer<typeof S>',
-      closed({ n: NUMBER }),
-      "import { z } from 'zod'; const S = z.object({ n: z.number().optional() });",
+      closed({ n: { ...NUMBER, description: 'How many' } }),
+      "import { z } from 'zod'; const S = z.object({ n: z.number().describe('How many').optional() });",
     ],
     [
       'Count',

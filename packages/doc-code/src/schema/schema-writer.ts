@@ -7,6 +7,7 @@ import { applyKeyword } from './keywords.ts';
 import { scalarSchema } from './scalar.ts';
 import { isBuiltIn, isFunction, whyUnfit } from './unfit-type.ts';
 import { inWrittenOrder, unionOf } from './union.ts';
+import { zodDescriptionOf } from './zod-description.ts';
 
 /** Where in the input or output a type stands, and what declared it. */
 export interface Place {
@@ -48,6 +49,8 @@ export class SchemaWriter {
   /** The schema of a type, with what the comments on its aliases and its declaration say. */
   write(type: TS.Type, place: Place): JsonSchema {
     const schema = this.#shape(type, place);
+    const described = zodDescriptionOf(place.declaration);
+    if (described) schema.description = described;
     for (const node of [...this.#aliasesOf(place.typeNode), place.declaration]) {
       if (node) this.annotate(schema, commentOn(node), node);
     }
