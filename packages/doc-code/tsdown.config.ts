@@ -4,6 +4,7 @@ const bundlers = ['vite', 'rollup', 'rolldown', 'esbuild', 'webpack'];
 
 export default library({
   index: 'src/index.ts',
+  internal: 'src/internal.ts',
   loader: 'src/loader.ts',
   command: 'src/generator/command.ts',
   ...Object.fromEntries(bundlers.map((name) => [name, `src/plugin/${name}.ts`])),

@@ -2,7 +2,7 @@ import { type Message, textOf } from '@toolspan/tools-generics';
 import type { Skill } from './skill.ts';
 import { listFiles } from './skill-files.ts';
 
-const PLACEHOLDER = /\$ARGUMENTS(?:\[(\d+)\]|\b)|\$\{(?:CLAUDE_)?SKILL_DIR\}/g;
+const PLACEHOLDER = /\$ARGUMENTS(?:\[(\d+)\]|\b)|\$\{(?:CLAUDE_)?SKILL_DIR\}|\{baseDir\}|\$(\d)(?![.,]?\d)/g;
 
 /** What the model reads when a skill starts. `notes` say what became of the skill's own tools. */
 export function renderInstructions(skill: Skill, args: string, notes: readonly string[]): string {
@@ -22,13 +22,18 @@ export function renderInstructions(skill: Skill, args: string, notes: readonly s
 }
 
 /** One pass, so that an argument that looks like a placeholder stays as it is. */
-function fillIn({ body, folder }: Skill, args: string): string {
+function fillIn({ body, folder, frontMatter }: Skill, args: string): string {
   const words = Array.from(
     args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
     (word) => word[1] ?? word[2] ?? word[0],
   );
   let placed = false;
-  const text = body.replace(PLACEHOLDER, (placeholder, position?: string) => {
+  const text = body.replace(PLACEHOLDER, (placeholder, position?: string, short?: string) => {
+    if (short !== undefined) {
+      // Elsewhere `$1` is a price, or belongs to a shell.
+      const word = 'argument-hint' in frontMatter ? words[Number(short)] : undefined;
+      return word ?? placeholder;
+    }
     if (!placeholder.startsWith('$ARGUMENTS')) return folder;
     placed = true;
     return position === undefined ? args : (words[Number(position)] ?? '');

@@ -51,7 +51,8 @@ export async function readSkill(text: string, place: Pick<Skill, 'folder' | 'fil
   }
 
   const userOnly = /^(true|yes|on)$/i.test(textField(document, 'disable-model-invocation'));
-  return { name, description, ...place, frontMatter, body, userOnly, leniencies };
+  const described = `${description} ${textField(document, 'when_to_use')}`.trim();
+  return { name, description: described, ...place, frontMatter, body, userOnly, leniencies };
 }
 
 /** A field as text, in any letter case. `name: 1.10` and `description: [Draft]` stay as they were typed. */

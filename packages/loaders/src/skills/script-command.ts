@@ -1,5 +1,5 @@
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync } from 'node:fs';
-import { basename, extname } from 'node:path';
+import { basename, delimiter, extname } from 'node:path';
 import { toolError } from '@toolspan/tools-generics';
 import { decodeText } from '@toolspan/tools-generics/internal';
 
@@ -14,6 +14,7 @@ const INTERPRETERS = new Map([
   ['.rb', ['ruby']],
   ['.pl', ['perl']],
 ]);
+const TYPESCRIPT = ['.ts', '.mts'];
 const SHELL = /^(ba|da|z)?sh$/;
 const PROVIDER_KEY = /^(OPENAI|AZURE_OPENAI|ANTHROPIC|TOOLSPAN)_\w*(KEY|TOKEN|SECRET|HEADERS)$/i;
 /** Shorter ones are stand-ins for a local server, such as `ollama`, and may be any variable's value. */
@@ -23,13 +24,17 @@ const MIN_KEY_LENGTH = 16;
  * The program and first arguments that run a script. Its `#!` line is read here, not by the system, because
  * skills travel in archives that lose the executable bit, and Windows knows no such line.
  */
-export function commandFor(script: string, python: string): string[] {
+export async function commandFor(script: string, python: string): Promise<string[]> {
   const extension = extname(script).toLowerCase();
   const head = headOf(script);
   const declared = declaredInterpreter(head);
   const program = basename(declared?.[0] ?? '');
 
   if (declared ? /^python[\d.]*$/.test(program) : extension === '.py') return [python, script];
+  if (TYPESCRIPT.includes(extension) && (!declared || program === 'node')) {
+    const { typeScriptFlags } = await import('@toolspan/doc-code/internal');
+    return [process.execPath, ...typeScriptFlags(), script];
+  }
   if (program === 'node') return [process.execPath, ...(declared ?? []).slice(1), script];
   const interpreter = declared ?? INTERPRETERS.get(extension);
   if (interpreter) {
@@ -41,7 +46,7 @@ export function commandFor(script: string, python: string): string[] {
       : [...interpreter, script];
   }
   if (WINDOWS ? extension === '.exe' : isExecutable(script)) return [script];
-  const known = ['.py', ...INTERPRETERS.keys()].join(', ');
+  const known = ['.py', ...TYPESCRIPT, ...INTERPRETERS.keys()].join(', ');
   throw toolError(
     `Cannot tell how to run ${basename(script)}. A script needs a #! line, or one of these endings: ${known}.`,
   );
@@ -60,6 +65,8 @@ export function scriptEnvironment(env: NodeJS.ProcessEnv, skillFolder: string): 
     PYTHONIOENCODING: 'utf-8',
     PYTHONDONTWRITEBYTECODE: '1',
     ...Object.fromEntries(kept),
+    // Scripts import each other from the skill's folder, as in `from scripts.shared import x`.
+    PYTHONPATH: [env.PYTHONPATH, skillFolder].filter(Boolean).join(delimiter),
     SKILL_DIR: skillFolder,
     CLAUDE_SKILL_DIR: skillFolder,
   };

@@ -117,9 +117,9 @@ export function runTool(access: SkillAccess): Tool {
         preview: { kind: 'command', text: quoted([path, ...args]) },
       };
     },
-    handler(input: RunInput, context) {
+    async handler(input: RunInput, context) {
       const { skill, path } = locate(input);
-      const command = [...commandFor(path, access.python(skill)), ...(input.args ?? [])];
+      const command = [...(await commandFor(path, access.python(skill))), ...(input.args ?? [])];
       const env = scriptEnvironment(access.env, skill.folder);
       return runScript(command, { cwd: access.cwd, env, signal: context?.signal });
     },

@@ -191,6 +191,17 @@ describe('starting a skill', () => {
     expect(await source.instructions('pdf', args)).toBe(output);
   });
 
+  test("reads Claude Code's short placeholders and when_to_use", async () => {
+    const extra = 'argument-hint: [file] [page]\nwhen_to_use: For forms.\n';
+    const { source, cwd } = await open({
+      'pdf/SKILL.md': skillText('pdf', 'Page $1 of $0, for $1.50 or $5. See {baseDir}', extra),
+    });
+    expect(source.skills[0]?.description).toBe('All about pdf For forms.');
+    expect(await source.instructions('pdf', 'a.pdf 3')).toContain(
+      `Page 3 of a.pdf, for $1.50 or $5. See ${join(cwd, 'pdf')}`,
+    );
+  });
+
   test('appends arguments that have no place', async () => {
     const { source } = await open({ 'pdf/SKILL.md': skillText('pdf') });
     expect(await source.instructions('pdf', 'form.pdf')).toContain('Do it well.\n\nArguments: form.pdf');
@@ -321,6 +332,7 @@ describe('skill_run', () => {
   test.each([
     ['a.py', 'import sys\nprint(sys.argv[1])'],
     ['a.mjs', 'console.log(process.argv[2])'],
+    ['a.ts', 'enum At { First = 2 }\nconsole.log(await (process.argv[At.First] as string))'],
     ['a.sh', 'printf "%s\\n" "$1"'],
     ['crlf.sh', '\ufeff#!/bin/sh\r\nif true; then\r\nprintf "%s\\n" "$1"\r\nfi\r\n'],
     ['plain', '#!/usr/bin/env python3\r\nimport sys\r\nprint(sys.argv[1])\r\n'],
@@ -329,6 +341,20 @@ describe('skill_run', () => {
     const argument = 'é $(echo no); "x" *';
     const record = await call('skill_run', { name: 's', script, args: [argument] }, yes);
     expect(record.error ?? record.output).toEqual({ exitCode: 0, stdout: `${argument}\n`, stderr: '' });
+  });
+
+  test('lets scripts import each other, and names the line of a syntax error', async () => {
+    const { call } = await withScripts({
+      's/scripts/a.py': 'from scripts.b import word\nprint(word)',
+      's/scripts/b.py': 'word = "shared"',
+      's/a.ts': "import { word } from './b';\nimport './b.js';\nconsole.log(word);",
+      's/b.ts': Buffer.from("\ufeffexport const word: string = 'shared';", 'utf16le'),
+      's/broken.ts': '\nconst = 1;',
+    });
+    const run = (script: string) => call('skill_run', { name: 's', script }, yes);
+    expect((await run('scripts/a.py')).output).toMatchObject({ stdout: 'shared\n' });
+    expect((await run('a.ts')).output).toMatchObject({ stdout: 'shared\n' });
+    expect((await run('broken.ts')).error?.message).toContain('broken.ts:2: ');
   });
 
   test('runs in the working folder, without the keys to models', async () => {
