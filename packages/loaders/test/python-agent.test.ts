@@ -119,6 +119,23 @@ describe('the agent handle', () => {
     expect(texts(model.requests[1]?.messages)).toEqual(['Seed', 'First', 'One', 'Second']);
   });
 
+  it('lets req be dumped, copied and put back, as the dict that it stands for', async () => {
+    const { call } = await withAgent(`
+      import json
+      def round_trip():
+          saved, deep = agent.req.copy(), copy.deepcopy(agent.req)
+          agent.req |= {"instructions": "Other"}
+          agent.req.pop("input")
+          changed = json.loads(json.dumps(agent.req))
+          agent.req = saved
+          return [changed, json.loads(json.dumps(agent.req, indent=1)), deep, {**agent.req}, agent.req]`);
+    const agent = detachedAgent('Help.', [user('Hi')]);
+    const request = { instructions: 'Help.', input: [{ role: 'user', content: 'Hi' }] };
+    const { output, error } = await call('round_trip', {}, { agent });
+    expect(error ?? output).toEqual([{ instructions: 'Other', input: [] }, ...Array(4).fill(request)]);
+    expect([agent.system, ...texts(agent.history)]).toEqual(['Help.', 'Hi']);
+  });
+
   it('leaves a valid request after the history is flushed', async () => {
     const { registry } = await withAgent(`
       def forget():

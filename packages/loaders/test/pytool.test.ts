@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Progress } from '@toolspan/tools-generics';
+import { checkValue } from '@toolspan/tools-generics/internal';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { loadPytool } from '../src/index.ts';
 import { folderWith, pytool } from './python-project.ts';
@@ -58,7 +59,7 @@ describe('a pytool', () => {
       source: 'tool.py',
       location: { file: join(cwd, 'tool.py'), line: 3 },
       annotations: { mutates: true, idempotent: true },
-      outputSchema: { type: 'array', items: { type: 'integer' } },
+      outputSchema: { type: 'array', items: { type: ['integer', 'string'] } },
       inputSchema: {
         properties: {
           sku: { type: 'string', description: 'Stock code' },
@@ -231,4 +232,13 @@ describe('the interpreter', () => {
       await source.close?.();
     }
   });
+});
+
+it('gives an output schema that an integer past 2**53 fits', async () => {
+  const { registry, output } = await pytool(`
+    from typing import Optional
+    def ids() -> dict[str, Optional[int]]: return {"small": 1, "large": 2**63, "none": None}`);
+  const schema = registry.getTool('ids')?.outputSchema ?? {};
+  expect((await checkValue(await output('ids'), schema, { repair: false })).ok).toBe(true);
+  expect((await checkValue({ word: 'many' }, schema, { repair: false })).ok).toBe(false);
 });

@@ -21,6 +21,47 @@ const typescript = (
 export function ${name}(n: number) { return ${result}; }\n`;
 
 describe('a tool folder', () => {
+  it('reads a loose schema as its author meant it', async () => {
+    const { registry, problems, output, call } = await folder({
+      'tools/loose.py': `
+        def tool(name, **schema): return lambda: {"name": name, "execute": dict, **schema}
+        get_words_tool = tool("words", inputSchema={"required": "path", "properties": {
+            "path": "str",
+            "count": {"type": int, "required": True, "description": None, "default": None},
+            "tags": {"type": "List", "items": "string", "required": False},
+            "type": {"type": "any"},
+            "note": "Why it is needed",
+        }})
+        get_bare_tool = tool("bare", inputSchema={"title": {"type": "string"}, "type": {"type": "bool"}})
+        get_openai_tool = tool("openai", parameters={"type": "object", "required": ["q"]})`,
+    });
+    expect(problems()).toEqual([]);
+    expect(registry.list().map(({ inputSchema }) => inputSchema)).toEqual([
+      {
+        type: 'object',
+        required: ['path', 'count'],
+        properties: {
+          path: { type: 'string' },
+          count: { type: 'integer', default: null },
+          tags: { type: 'array', items: { type: 'string' } },
+          type: {},
+          note: { description: 'Why it is needed' },
+        },
+      },
+      { type: 'object', properties: { title: { type: 'string' }, type: { type: 'boolean' } } },
+      { type: 'object', required: ['q'] },
+    ]);
+    expect(await output('words', { path: 'a', count: 1, type: 2 })).toEqual({ path: 'a', count: 1, type: 2 });
+    expect((await call('words', { path: 'a' })).error?.code).toBe('invalid_input');
+  });
+
+  it('does not advise installing a part of core that is not supplied', async () => {
+    const { problems } = await folder({ 'tools/a.py': 'from core.memory import recall' });
+    expect(problems()).toEqual([
+      'tools/a.py:1: cannot import "core.memory". Add core/memory.py to the project.',
+    ]);
+  });
+
   it('loads Python and TypeScript side by side, in sorted order, and skips what is no tool', async () => {
     const { names, problems, logs, output, registry, cwd } = await folder({
       'tools/web/fetch.py': python('second'),

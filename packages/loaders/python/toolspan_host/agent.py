@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import Any
 
 from .calls import Call, current_call, progress
 from .conversation import OF_THE_RUN, Conversation, Item, dropped
 
 _lock = threading.Lock()
+_ATTRIBUTES = {"instructions": "system", "input": "history"}
 
 
 class Agent:
@@ -33,6 +34,10 @@ class Agent:
     @property
     def req(self) -> MutableMapping[str, Any]:
         return _Request(self)
+
+    @req.setter
+    def req(self, request: Mapping[str, Any]) -> None:
+        self.req.update(request)
 
     @property
     def system(self) -> str:
@@ -90,18 +95,21 @@ class Agent:
             return call, call.conversations.setdefault(conversation.number, conversation)
 
 
-class _Request(MutableMapping[str, Any]):
-    """The system prompt and the history, under their names in a Responses request."""
+class _Request(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
+    """The system prompt and the history, under their names in a Responses request.
 
-    _ATTRIBUTES = {"instructions": "system", Agent._sz_memory: "history"}
+    It is a dict for the sake of `json.dumps` and `isinstance`, and stores nothing. Its copies are plain dicts.
+    """
 
     def __init__(self, agent: Agent) -> None:
+        # The JSON encoder skips a dict that it finds empty.
+        dict.__init__(self, _ATTRIBUTES)
         self._agent = agent
 
     def _attribute(self, key: str) -> str:
-        if key not in self._ATTRIBUTES:
+        if key not in _ATTRIBUTES:
             raise KeyError(f'agent.req has no "{key}". It has "instructions" and agent._sz_memory.')
-        return self._ATTRIBUTES[key]
+        return _ATTRIBUTES[key]
 
     def __getitem__(self, key: str) -> Any:
         return getattr(self._agent, self._attribute(key))
@@ -113,10 +121,30 @@ class _Request(MutableMapping[str, Any]):
         self[key] = "" if key == "instructions" else []
 
     def __contains__(self, key: object) -> bool:
-        return key in self._ATTRIBUTES
+        return key in _ATTRIBUTES
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._ATTRIBUTES)
+        return iter(_ATTRIBUTES)
 
     def __len__(self) -> int:
-        return len(self._ATTRIBUTES)
+        return len(_ATTRIBUTES)
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return dict, (self.copy(),)
+
+    def __ne__(self, other: object) -> bool:
+        return self.copy() != other
+
+    def __ior__(self, changes: Any) -> _Request:  # type: ignore[override,misc]
+        self.update(changes)
+        return self
+
+    def copy(self) -> dict[str, Any]:
+        return dict(self.items())
+
+    def clear(self) -> None:
+        for key in self:
+            del self[key]

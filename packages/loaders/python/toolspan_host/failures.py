@@ -24,6 +24,9 @@ def cause_of(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}"
     if isinstance(error, ModuleNotFoundError) and error.name:
+        package = error.name.partition(".")[0]
+        if package in ("core", "tools") and package in sys.modules:
+            return f'cannot import "{error.name}". Add {error.name.replace(".", "/")}.py to the project.'
         return (
             f'cannot import "{error.name}". Install it for {sys.executable}, '
             "or set TOOLSPAN_PYTHON to an interpreter that has it."

@@ -17,6 +17,7 @@ from .failures import Refusal
 from .loaded import Loaded, annotations_of
 from .own_files import OwnFiles
 from .results import to_json
+from .schema.handwritten import read_input_schema, read_schema
 from .schema.signature import takes_progress
 
 PACKAGE = "tools"
@@ -78,19 +79,20 @@ def _add_tool(loaded: Loaded, factory: Callable[[], Any]) -> None:
     if not isinstance(tool, Mapping):
         raise Refusal("it must return a dict with name, description, inputSchema and execute.")
     name, execute = tool.get("name"), tool.get("execute")
-    schema = tool.get("inputSchema") or tool.get("input_schema") or {"type": "object"}
+    schema = tool.get("inputSchema") or tool.get("input_schema") or tool.get("parameters") or {}
+    output_schema = tool.get("outputSchema")
     if not isinstance(name, str) or not name:
         raise Refusal('its dict needs a "name" that is a string.')
     if not callable(execute):
         raise Refusal('its dict needs an "execute" that is a function.')
-    for key, value in (("inputSchema", schema), ("outputSchema", tool.get("outputSchema") or {})):
+    for key, value in (("inputSchema", schema), ("outputSchema", output_schema or {})):
         if not isinstance(value, Mapping):
             raise Refusal(f'its "{key}" must be a dict that holds a JSON Schema.')
     definition = {
         "name": name,
         "purpose": str(tool.get("description") or ""),
-        "inputSchema": to_json(schema, "inputSchema"),
-        "outputSchema": to_json(tool.get("outputSchema"), "outputSchema"),
+        "inputSchema": to_json(read_input_schema(schema), "inputSchema"),
+        "outputSchema": to_json(output_schema and read_schema(output_schema), "outputSchema"),
         "annotations": annotations_of(tool),
     }
     run = (lambda inputs: execute(inputs, progress=progress)) if _takes_progress(execute) else execute

@@ -104,4 +104,19 @@ def _output_schema(annotation: Any, namespace: Namespace) -> Schema | None:
         return None
     shapes = Shapes(for_output=True)
     shape = shapes.of(annotation, namespace)
-    return None if shape.schema in ({}, {"type": "null"}) else shapes.root(shape)
+    return None if shape.schema in ({}, {"type": "null"}) else _with_long_integers(shapes.root(shape))
+
+
+def _with_long_integers(node: Any) -> Any:
+    """An integer past 2**53 is returned as its digits, and MCP hosts refuse what the schema leaves out."""
+    if isinstance(node, list):
+        return [_with_long_integers(member) for member in node]
+    if not isinstance(node, dict):
+        return node
+    schema = {key: _with_long_integers(value) for key, value in node.items()}
+    written = schema.get("type")
+    types = written if isinstance(written, list) else [written]
+    is_small = "enum" in schema or "const" in schema or {"minimum", "maximum"} <= schema.keys()
+    if "integer" in types and "string" not in types and not is_small:
+        schema.update(type=[*types, "string"], pattern="^-?[0-9]+$")
+    return schema
