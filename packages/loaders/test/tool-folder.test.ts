@@ -55,6 +55,14 @@ describe('a tool folder', () => {
     expect((await call('words', { path: 'a' })).error?.code).toBe('invalid_input');
   });
 
+  it('takes .tsx files, but not their tests', async () => {
+    const { names } = await folder({
+      'tools/a.tsx': typescript('card'),
+      'tools/a.test.tsx': typescript('no'),
+    });
+    expect(names()).toEqual(['card']);
+  });
+
   it('does not advise installing a part of core that is not supplied', async () => {
     const { problems } = await folder({ 'tools/a.py': 'from core.memory import recall' });
     expect(problems()).toEqual([

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from .calls import Call, current_call, progress
 from .conversation import OF_THE_RUN, Conversation, Item, dropped
@@ -95,15 +95,22 @@ class Agent:
             return call, call.conversations.setdefault(conversation.number, conversation)
 
 
-class _Request(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
+# Checkers refuse a class with both of these bases.
+if TYPE_CHECKING:
+    _Dict = object
+else:
+    _Dict = dict
+
+
+class _Request(MutableMapping[str, Any], _Dict):
     """The system prompt and the history, under their names in a Responses request.
 
-    It is a dict for the sake of `json.dumps` and `isinstance`, and stores nothing. Its copies are plain dicts.
+    It is a dict only for the sake of `json.dumps` and `isinstance`. Its copies are plain dicts.
     """
 
     def __init__(self, agent: Agent) -> None:
         # The JSON encoder skips a dict that it finds empty.
-        dict.__init__(self, _ATTRIBUTES)
+        dict.update(cast("dict[str, str]", self), _ATTRIBUTES)
         self._agent = agent
 
     def _attribute(self, key: str) -> str:
@@ -138,7 +145,7 @@ class _Request(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
     def __ne__(self, other: object) -> bool:
         return self.copy() != other
 
-    def __ior__(self, changes: Any) -> _Request:  # type: ignore[override,misc]
+    def __ior__(self, changes: Any) -> _Request:
         self.update(changes)
         return self
 

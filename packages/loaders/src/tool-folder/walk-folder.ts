@@ -12,10 +12,10 @@ export interface FolderFiles {
 }
 
 export const PYTHON_FILE: RegExp = /\.py$/i;
-export const SCRIPT_FILE: RegExp = /\.[cm]?[jt]s$/i;
+export const SCRIPT_FILE: RegExp = /\.(?:[cm]?[jt]s|[jt]sx)$/i;
 const SKIPPED_FOLDER = /^(?:node_modules|__pycache__|tests?|__tests__)$/i;
 const SKIPPED_FILE =
-  /^(?:__init__|__main__|conftest|tests?|test_.*|.*_test)\.py$|\.(?:test|test-d|spec|d)\.[cm]?[jt]s$/i;
+  /^(?:__init__|__main__|conftest|tests?|test_.*|.*_test)\.py$|\.(?:test|test-d|spec|d)\.[cm]?[jt]sx?$/i;
 
 /** The files of a tool folder that may hold tools, in sorted order. */
 export function walkFolder(root: string): FolderFiles {

@@ -36,7 +36,9 @@ def read_schema(written: Any) -> Any:
         return {"type": name} if name else {"description": written} if isinstance(written, str) else {}
     if not isinstance(written, Mapping):
         return {} if written is None else written
-    schema = {key: value for key, value in written.items() if value is not None or key in ("default", "const")}
+    schema = {
+        key: value for key, value in written.items() if value is not None or key in ("default", "const")
+    }
     _mend_type(schema)
     _mend_required(schema)
     for key, value in list(schema.items()):
