@@ -63,6 +63,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@toolspan/batch':
+        specifier: workspace:^
+        version: link:../../packages/batch
       '@toolspan/graph':
         specifier: workspace:^
         version: link:../../packages/graph
@@ -154,6 +157,9 @@ importers:
       '@toolspan/agent':
         specifier: workspace:^
         version: link:../apps/agent
+      '@toolspan/batch':
+        specifier: workspace:^
+        version: link:../packages/batch
       '@toolspan/doc-code':
         specifier: workspace:^
         version: link:../packages/doc-code
@@ -205,6 +211,25 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/batch:
+    dependencies:
+      '@toolspan/graph':
+        specifier: workspace:^
+        version: link:../graph
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+    devDependencies:
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/doc-code:
     dependencies:

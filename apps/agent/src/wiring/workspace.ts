@@ -1,5 +1,6 @@
 import type { Graph } from '@toolspan/graph';
 import { openProject, type Project, type Settings, type StatePaths, statePaths } from '@toolspan/project';
+import type { Model } from '@toolspan/provider';
 import {
   type ApprovalPolicy,
   type CallOptions,
@@ -15,9 +16,10 @@ import { untilAborted } from '../interrupts.ts';
 import { note, warn } from '../terminal/output.ts';
 import { canAsk } from '../terminal/questions.ts';
 import { approvalPolicy } from './approval-policy.ts';
+import { guardTool } from './guard-tool.ts';
 import { projectQuestions } from './project-questions.ts';
 
-type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
+type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'guard'>;
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
 export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
@@ -28,6 +30,8 @@ export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instruc
   paths: StatePaths;
   /** The model that the user named, by flag, environment or settings. */
   modelName: string | undefined;
+  /** What each model that is opened goes through, such as a rate limit. */
+  wrapModel(model: Model): Model;
   policy: ApprovalPolicy;
   /** The approver, the way to ask the user, and the limits, for every call. */
   callOptions: SharedCallOptions;
@@ -48,6 +52,7 @@ export interface WorkspaceOptions {
   warnings?: boolean;
   /** `run`: the command runs the graph of `-a`, so a fault in it is bad usage. By default graphs are tools. */
   graphs?: 'run' | 'tools';
+  wrapModel?: Workspace['wrapModel'];
 }
 
 /** Opens the sources, hands them to `work`, and stops them when it ends. */
@@ -66,7 +71,13 @@ export async function withWorkspace<T>(
 
 async function openWorkspace(
   invocation: Invocation,
-  { builtins = 'default', interactive = true, warnings = true, graphs = 'tools' }: WorkspaceOptions,
+  {
+    builtins = 'default',
+    interactive = true,
+    warnings = true,
+    graphs = 'tools',
+    wrapModel = (model) => model,
+  }: WorkspaceOptions,
   registry: ToolRegistry,
 ): Promise<Workspace> {
   const { flags, signal } = invocation;
@@ -101,6 +112,7 @@ async function openWorkspace(
     ...invocation,
     registry,
     graphs: [],
+    wrapModel,
     settings,
     skills,
     instructions,
@@ -146,6 +158,7 @@ function callOptions({ flags }: Invocation, { limits }: Settings, policy: Approv
   const seconds = flags['tool-timeout'] ?? limits.toolTimeoutSeconds;
   return {
     approve: createApprover(policy),
+    guard: guardTool,
     ask:
       policy.prompt &&
       (async (...asked) => (await import('../terminal/ask-question.ts')).askQuestion(...asked)),
