@@ -441,9 +441,10 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
       openai:
-        specifier: ^6.49.0 || ^7.0.0
-        version: 7.79.0(undici@7.30.5)(zod@4.6.7)
+        specifier: ^6.49.0
+        version: 6.49.0(zod@4.6.7)
 
   packages/testing:
     dependencies:
@@ -2750,16 +2751,13 @@ packages:
     resolution: {integrity: sha512-VXJjc87FScF88uafS3JllDgvAm+c/Slfz06lorj2uAY34rlUu0Nt+v8wreiImcrgAjjIHp1rXpTDlLOGw29WwQ==}
     engines: {node: '>=18'}
 
-  openai@7.79.0:
-    resolution: {integrity: sha512-7xnV6rv/rJjkCcC2KfMWVWAbsDP3n0nWm3z7AtJuigaCYBevxvTtQt5l/G+PC18hbG5fUVl3G/tHActX2SFpFA==}
-    engines: {node: '>=22.0.0'}
+  openai@6.49.0:
+    resolution: {integrity: sha512-aYCc0C6L864eR6WSYIwQGyXriw/nIyZx0ObvhzOEVuk0zoBDpynjSbrionWI7q65B5H8jJX0DXR9snEzM6bfPg==}
     peerDependencies:
       '@aws-sdk/credential-provider-node': '>=3.972.0 <4'
       '@smithy/hash-node': '>=4.3.0 <5'
       '@smithy/signature-v4': '>=5.4.0 <6'
-      google-auth-library: '>=9.15.1 <12'
-      undici: '>=5 <9'
-      ws: ^8.21.0
+      ws: ^8.18.0
       zod: ^3.25 || ^4.0
     peerDependenciesMeta:
       '@aws-sdk/credential-provider-node':
@@ -2767,10 +2765,6 @@ packages:
       '@smithy/hash-node':
         optional: true
       '@smithy/signature-v4':
-        optional: true
-      google-auth-library:
-        optional: true
-      undici:
         optional: true
       ws:
         optional: true
@@ -5613,9 +5607,8 @@ snapshots:
     dependencies:
       mimic-function: 5.0.1
 
-  openai@7.79.0(undici@7.30.5)(zod@4.6.7):
+  openai@6.49.0(zod@4.6.7):
     optionalDependencies:
-      undici: 7.30.5
       zod: 4.6.7
 
   ora@9.4.1:

@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { UserConfig } from 'tsdown';
 import { library } from '../../tsdown.base.ts';
-import { licenseNotices } from './build/license-notices.ts';
+import { licenseNotices } from '../../tsdown.licenses.ts';
 
 // The command is one bundle, so that it starts fast and its tarball installs alone. What is imported with
 // `import()` stays in a chunk of its own. Only the manifest's `dependencies` and `optionalDependencies` stay
@@ -19,7 +19,8 @@ const config: UserConfig = library(
     },
     // The `main` of jsonc-parser hides its imports from bundlers.
     inputOptions: { resolve: { mainFields: ['module', 'main'] } },
-    plugins: [licenseNotices('THIRD-PARTY-LICENSES.txt')],
+    outputOptions: { comments: { jsdoc: false } },
+    plugins: [licenseNotices()],
     clean: ['dist', 'python'],
     copy: [
       { from: '../inspector/dist', to: 'dist', rename: 'inspector' },

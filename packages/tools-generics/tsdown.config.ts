@@ -1,4 +1,5 @@
 import { library } from '../../tsdown.base.ts';
+import { licenseNotices } from '../../tsdown.licenses.ts';
 
 export default library(
   { index: 'src/index.ts', internal: 'src/internal.ts' },
@@ -6,5 +7,6 @@ export default library(
     platform: 'neutral',
     // One file loads faster than the validator's nine.
     deps: { onlyBundle: ['@cfworker/json-schema'] },
+    plugins: [licenseNotices()],
   },
 );
