@@ -4,5 +4,6 @@ export default library({
   index: 'src/index.ts',
   internal: 'src/internal.ts',
   store: 'src/store/index.ts',
+  tracing: 'src/tracing/index.ts',
   embeddings: 'src/store/embeddings/index.ts',
 });

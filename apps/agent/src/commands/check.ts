@@ -1,0 +1,57 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, relative } from 'node:path';
+import { checkSkills, checkTools, type Finding, parseSnapshot, type Snapshot, snapshotOf } from '@toolspan/check';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import type { Invocation } from '../cli/commands.ts';
+import { UsageError } from '../cli/usage-error.ts';
+import { checkReport } from '../terminal/check-report.ts';
+import { note, print, printJson } from '../terminal/output.ts';
+import { readNamedFile } from '../terminal/read-input.ts';
+import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
+
+export function run(invocation: Invocation): Promise<number> {
+  const { flags } = invocation;
+  const snapshot = flags.snapshot === undefined ? undefined : readSnapshot(flags.snapshot);
+  return withWorkspace(invocation, { builtins: 'named', warnings: false }, async (workspace) => {
+    const skills = workspace.skills?.skills ?? [];
+    const { problems: ofTools, tools } = await checkTools(workspace.registry, { snapshot, problems: workspace.problems() });
+    const problems = [...workspace.notices.map(notChecked), ...ofTools, ...checkSkills(skills)].map(withShortPath);
+    if (flags['save-snapshot'] !== undefined) saveSnapshot(flags['save-snapshot'], workspace, problems);
+    if (flags.json) printJson({ problems, tools });
+    else print(checkReport({ problems, tools }, skills.length, flags.explain));
+    return problems.some(({ severity }) => severity === 'error') ? 1 : 0;
+  });
+}
+
+function notChecked(message: string): Finding {
+  return { rule: 'not-checked', severity: 'warning', source: 'project', message, fix: 'Add --trust to check it too.' };
+}
+
+function withShortPath(finding: Finding): Finding {
+  const short = finding.file && isAbsolute(finding.file) && relative('', finding.file);
+  return short && !short.startsWith('..') ? { ...finding, file: short } : finding;
+}
+
+function readSnapshot(file: string): Snapshot {
+  const text = readNamedFile('--snapshot', file);
+  try {
+    return parseSnapshot(text);
+  } catch (error) {
+    throw new UsageError(`--snapshot ${file}: ${messageOf(error)}`);
+  }
+}
+
+function saveSnapshot(file: string, { registry }: Workspace, problems: Finding[]): void {
+  if (problems.some(({ rule }) => rule === 'load-failure' || rule === 'not-checked')) {
+    const message = 'The snapshot was not saved, since it would lack the tools that did not load.';
+    problems.push({ rule: 'snapshot-not-saved', severity: 'error', source: file, message, fix: 'Make every source load.' });
+    return;
+  }
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${JSON.stringify(snapshotOf(registry), null, 2)}\n`);
+  } catch (error) {
+    throw new UsageError(`--save-snapshot ${file}: ${messageOf(error)}`);
+  }
+  note(`Saved the snapshot ${file}.`);
+}

@@ -1,0 +1,53 @@
+import { LOWERING_TARGETS, lowerTool } from '@toolspan/provider/internal';
+import type { RegisteredTool } from '@toolspan/tools-generics';
+import type { Remark } from '../finding.ts';
+
+/** One way in which the copy that some providers get differs from the tool. */
+export interface ProviderChange {
+  providers: string[];
+  /** `name`, or a place in `inputSchema`. */
+  path: string;
+  message: string;
+  /** The copy lets through input that the tool's own schema refuses. */
+  lossy: boolean;
+}
+
+/** Lowers a tool for every provider. What several of them do alike is told once. */
+export function providerChanges(tool: RegisteredTool): { changes: ProviderChange[]; refusals: Map<string, string[]> } {
+  const changes = new Map<string, ProviderChange>();
+  const refusals = new Map<string, string[]>();
+  for (const target of LOWERING_TARGETS) {
+    const lowered = lowerTool(tool, target);
+    if (!lowered.ok) refusals.set(lowered.reason, [...(refusals.get(lowered.reason) ?? []), target]);
+    for (const change of lowered.ok ? lowered.changes : []) {
+      const key = `${change.path}\n${change.message}`;
+      changes.set(key, { providers: [...(changes.get(key)?.providers ?? []), target], ...change });
+    }
+  }
+  return { changes: [...changes.values()], refusals };
+}
+
+export function* providerRemarks(changes: ProviderChange[], refusals: Map<string, string[]>): Generator<Remark> {
+  for (const [reason, providers] of refusals) {
+    const message = `It is left out of requests to ${providers.join(', ')}: ${reason}.`;
+    yield { rule: 'provider-refusal', severity: 'error', message, fix: 'Correct the schema at that place.' };
+  }
+  for (const { providers, path, message, lossy } of changes) {
+    if (path === 'name') {
+      const fix = 'Rename the tool, so that prompts and providers call it by one name.';
+      yield { rule: 'wire-name', severity: 'warning', message, fix };
+    } else if (lossy && !isOnlyClosedness(message)) {
+      yield {
+        rule: 'provider-change',
+        severity: 'info',
+        message: `For ${providers.join(', ')}, at ${path}: ${message}`,
+        fix: "Nothing breaks, since input is still checked against the tool's own schema. A plainer type avoids the change.",
+      };
+    }
+  }
+}
+
+/** Nearly every typed tool refuses unknown fields, and Gemini can't be told so. Saying that of each would be noise. */
+function isOnlyClosedness(message: string): boolean {
+  return /^\w+ "?additionalProperties(?!, \w+ into)/.test(message);
+}
