@@ -5,3 +5,6 @@ export {
   type ScriptedReply,
   scriptedModel,
 } from './scripted-model.ts';
+export { createRecorder, type Recorder, type RecorderOptions } from './recording/recorder.ts';
+export type { RecordedRun } from './recording/recording.ts';
+export { type ReplayModel, type ReplayOptions, replayModel } from './recording/replay-model.ts';

@@ -1,0 +1,114 @@
+import { fileURLToPath } from 'node:url';
+import { type Model, ModelError, type ModelEvent, type ModelRequest } from '@toolspan/provider';
+import { matchesGlob } from '@toolspan/tools-generics/internal';
+import { type Difference, firstDifference } from './first-difference.ts';
+import { type Folders, mapTexts, placeholders } from './placeholders.ts';
+import { type Exchange, type RecordedRun, readRecording, requestOf } from './recording.ts';
+import { type SeenRequest, seenRequest } from './seen-request.ts';
+
+export interface ReplayOptions {
+  /** What may differ from run to run: all results of a tool, by its name or a glob; or text that matches a pattern. */
+  ignore?: readonly (string | RegExp)[] | undefined;
+  /** Where the folders that the recorder was told of are now. */
+  folders?: Folders | undefined;
+  /** The texts that the recorder was told to blank. */
+  secrets?: readonly string[] | undefined;
+}
+
+export interface ReplayModel extends Model {
+  /** How the recorded run was started. */
+  readonly run: RecordedRun;
+  /** Throws the first drift, also one that a tool swallowed; or, if there was none, throws if a reply is unused. */
+  verify(): void;
+}
+
+const IGNORED = '(ignored)';
+
+/**
+ * A model that gives the recorded reply to each recorded request. Requests are known by their content, not their
+ * order, so runs may nest and go side by side. Any other request is a drift, which fails it and every later one.
+ */
+export function replayModel(source: string | URL, options: ReplayOptions = {}): ReplayModel {
+  const file = typeof source === 'string' ? source : fileURLToPath(source);
+  const recording = readRecording(file);
+  const { hide, show } = placeholders(options.folders, options.secrets);
+  const masked = masker(options.ignore ?? []);
+  const { systems, tools, messages } = recording;
+  const lists = masked({ systems, tools, messages });
+  const unused = recording.exchanges.map((exchange, place) => ({
+    exchange,
+    number: place + 1,
+    request: requestOf({ ...recording, ...lists }, exchange),
+  }));
+  let drift: Error | undefined;
+
+  function take(request: SeenRequest): Exchange {
+    if (drift) throw drift;
+    let nearest: (Difference & { number: number }) | undefined;
+    for (const [place, candidate] of unused.entries()) {
+      const difference = firstDifference(candidate.request, request);
+      if (!difference) {
+        unused.splice(place, 1);
+        return candidate.exchange;
+      }
+      if (!nearest || difference.shared > nearest.shared) nearest = { ...difference, number: candidate.number };
+    }
+    const total = recording.exchanges.length;
+    drift = drifted(
+      nearest
+        ? `Request ${nearest.number} of ${total} first differs in ${nearest.text}`
+        : `The run made more requests than the ${total} that were recorded.`,
+    );
+    throw drift;
+  }
+
+  function drifted(how: string): Error {
+    return Object.assign(new Error(`The replay of ${file} drifted. ${how}`), { code: 'replay_drift' });
+  }
+
+  async function* stream(request: ModelRequest): AsyncGenerator<ModelEvent> {
+    request.signal?.throwIfAborted();
+    const seen = hide(seenRequest(request));
+    const now = masked({ systems: [seen.system], tools: seen.tools, messages: seen.messages });
+    const { reply, error } = show(take({ ...seen, ...now, system: now.systems.join() }));
+    if (!reply) throw error?.code ? new ModelError(error.code, error.message) : new Error(error?.message);
+    for (const part of reply.message.content) {
+      if (part.type !== 'call' && part.text) yield { type: `${part.type}_delta`, text: part.text };
+    }
+    yield { type: 'finish', ...reply };
+  }
+
+  const { id, contextWindow, maxTools } = recording.model;
+  return {
+    id,
+    contextWindow,
+    maxTools,
+    run: show(recording.run),
+    stream,
+    verify() {
+      if (drift) throw drift;
+      const [next] = unused;
+      if (next) throw drifted(`The run ended without making request ${next.number} of ${recording.exchanges.length}.`);
+    },
+  };
+}
+
+type Lists = Pick<SeenRequest, 'tools' | 'messages'> & { systems: string[] };
+
+/** Blanks what is ignored. It is applied to both sides, so a recording need not know of it. */
+function masker(ignore: readonly (string | RegExp)[]): (lists: Lists) => Lists {
+  const names = ignore.filter((entry) => typeof entry === 'string');
+  const patterns = ignore
+    .filter((entry) => typeof entry !== 'string')
+    .map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`));
+  const mask = (text: string): string => patterns.reduce((rest, pattern) => rest.replace(pattern, IGNORED), text);
+  return ({ systems, tools, messages }) => ({
+    systems: systems.map(mask),
+    tools: tools.map((tool) => ({ ...mapTexts(tool, mask), name: tool.name })),
+    messages: messages.map((message) => {
+      const { role, tool, text } = message;
+      if (tool && names.some((name) => matchesGlob(name, tool))) return { role, tool, text: IGNORED };
+      return { ...message, text: mask(text) };
+    }),
+  });
+}
