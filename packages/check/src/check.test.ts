@@ -20,7 +20,7 @@ describe('rules for tools', () => {
   it('has nothing to say of a well-documented tool, but gives its cost', async () => {
     const report = await checkTools([tool({ examples: [{ depot: 'LDS' }] })]);
     expect(report.problems).toEqual([]);
-    expect(report.tools).toMatchObject([{ name: 'find_overdue', tokens: 64 }]);
+    expect(report.tools).toMatchObject([{ name: 'find_overdue', tokens: 65 }]);
   });
 
   it.each([
@@ -31,11 +31,11 @@ describe('rules for tools', () => {
     [{ inputSchema: object({ depot: { type: 'string' } }) }, ['warning undocumented-parameter']],
     [{ inputSchema: object({ order: { enum: ['oldest', 'newest'] }, where: object({ depot }) }) }, []],
     [{ examples: [{ depot: 7 }] }, ['error invalid-example']],
-    [{ inputSchema: object({ depot }, { required: ['code'] }) }, ['warning unlisted-required']],
+    [{ inputSchema: object({ depot }, { required: ['code'] }) }, ['warning unlisted-required', 'info provider-change']],
     [{ name: 'parcels.find' }, ['warning wire-name']],
     [{ description: 'Find late parcels. '.repeat(300) }, ['warning token-cost']],
     [{ inputSchema: object({ depot: { ...depot, $ref: '#/$defs/Lost' } }) }, ['error provider-refusal']],
-  ])('judges %j', async (changes, expected) => {
+  ])('judges case %# as the rules say', async (changes, expected) => {
     expect(await found([tool(changes)])).toEqual(expected);
   });
 

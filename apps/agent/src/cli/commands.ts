@@ -1,4 +1,5 @@
 import type { Interrupts } from '../interrupts.ts';
+import type { Tape } from '../wiring/tape.ts';
 import type { Flags } from './flags.ts';
 
 /** What a command is run with. */
@@ -8,6 +9,8 @@ export interface Invocation {
   flags: Flags;
   signal: AbortSignal;
   interrupts: Interrupts;
+  /** Set under `--record` and `--replay`. */
+  tape?: Tape;
 }
 
 export interface Command {
@@ -55,6 +58,21 @@ export const COMMANDS = {
     summary: 'call one tool and print its record; - reads the JSON from stdin',
     args: [1, 2],
     load: () => import('../commands/call.ts'),
+  },
+  new: {
+    name: 'new',
+    usage: 'new tool|pytool|skill NAME',
+    summary: 'write one that works, with its test',
+    args: [2, 2],
+    load: () => import('../commands/new.ts'),
+  },
+  check: {
+    name: 'check',
+    usage: 'check',
+    summary: 'lint the tools and skills; exit 1 on errors',
+    args: [0, 0],
+    emptyJson: { problems: [], tools: [] },
+    load: () => import('../commands/check.ts'),
   },
   serve: {
     name: 'serve',

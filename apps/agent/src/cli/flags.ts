@@ -56,6 +56,15 @@ const SOURCES = {
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
+const TESTING = {
+  record: { value: 'FILE', commands: ['run'], help: "write the run's requests and replies to a file" },
+  replay: { value: 'FILE', commands: ['run'], help: 'run a recording again, with no model; a drift fails' },
+  'replay-ignore': { value: 'WHAT', kind: 'list', commands: ['run'], help: "a tool whose results may differ, or a /PATTERN/ of text that may" },
+  snapshot: { value: 'FILE', commands: ['check'], help: 'report breaking changes since this snapshot' },
+  'save-snapshot': { value: 'FILE', commands: ['check'], help: "save the tools' schemas as a snapshot" },
+  explain: { commands: ['check'], help: 'list all that each provider changes in each tool' },
+} as const satisfies Record<string, Flag>;
+
 const SERVING = {
   http: { value: 'PORT', kind: 'count', commands: ['serve'], help: 'serve on HTTP; 0 picks a free port' },
   host: {
@@ -106,6 +115,7 @@ const OUTPUT = {
 export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
+  Testing: TESTING,
   Serving: SERVING,
   Approvals: APPROVALS,
   Limits: LIMITS,

@@ -31,7 +31,7 @@ async function makeCall(workspace: Workspace): Promise<UsedTool> {
   const approve = createApprover({ ...policy, approvedBy: 'user' });
   const agent = (await callHandles(workspace))();
   return view.during(name, () =>
-    callTool(request, { ...callOptions, registry, approve, agent, signal, onEvent: view.onEvent }),
+    (workspace.tracing?.callTool ?? callTool)(request, { ...callOptions, registry, approve, agent, signal, onEvent: view.onEvent }),
   );
 }
 

@@ -12,12 +12,14 @@ import { openModel } from '../wiring/open-model.ts';
 import { selectionOptions } from '../wiring/selection-options.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
-export async function run(invocation: Invocation): Promise<number> {
+export async function run(given: Invocation): Promise<number> {
+  const isTaped = ['record', 'replay', 'replay-ignore'].some((name) => name in given.flags);
+  const invocation = isTaped ? await (await import('../wiring/tape.ts')).withTape(given) : given;
   const { flags, args } = invocation;
   const typed = [flags.prompt, ...args].filter(Boolean).join(' ');
   const isChat = flags.interactive || (!typed && process.stdin.isTTY);
   if (isChat && flags.json) throw new UsageError('--json needs a prompt, and does not go with a chat.');
-  const prompt = isChat ? typed : await withPipedInput(typed, invocation.signal);
+  const prompt = isChat || invocation.tape?.prompt ? typed : await withPipedInput(typed, invocation.signal);
   if (!isChat && !prompt && flags.resume === undefined) {
     throw new UsageError(
       'There is no prompt. Give one (toolspan "What is in this folder?"), pipe one in, or chat with -i.',
@@ -67,8 +69,11 @@ async function runOnce(
     debug: flags.debug,
     onProblem: workspace.showProblem,
   });
-  const agent = createAgent(conversationOptions(workspace, model, conversation));
-  const result = await view.during('Starting', () => agent.run(prompt, { signal, onEvent: view.onEvent }));
+  const options = conversationOptions(workspace, model, conversation);
+  const agent = createAgent(options);
+  workspace.tape?.starting?.({ prompt, system: options.system });
+  const ended = await view.during('Starting', () => agent.run(prompt, { signal, onEvent: view.onEvent }));
+  const result = workspace.tape?.judge?.(ended) ?? ended;
 
   if (result.error) report(result.error.message);
   if (result.stopReason === 'max_steps')

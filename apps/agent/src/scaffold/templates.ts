@@ -127,7 +127,7 @@ test('${name} follows the Agent Skills format', () => {
 
 test('${name} gives its instructions, with the arguments filled in', () => {
   const record = toolspan('call', 'skill', JSON.stringify({ name: '${name}', arguments: 'notes.txt' }));
-  assert.match(record.error?.message ?? record.output, /notes\\.txt/);
+  assert.match(record.error?.message ?? record.output, /points to: notes\\.txt/);
 });
 `;
   return {

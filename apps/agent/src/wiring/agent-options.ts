@@ -8,7 +8,7 @@ import type { Workspace } from './workspace.ts';
 /** The options of an agent that works as the flags and settings say. */
 export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
   const { flags, registry, callOptions, paths, settings } = workspace;
-  return {
+  const options: AgentOptions = {
     ...callOptions,
     ...selectionOptions(workspace),
     model,
@@ -19,6 +19,8 @@ export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
     maxResultChars: settings.limits.maxResultChars,
     saveResult: (text) => saveResult(paths.results, text),
   };
+  // A model is traced as it is opened, since a graph's nodes bring their own.
+  return { ...(workspace.tracing?.agent(options) ?? options), model };
 }
 
 /** The same, for going on with a conversation. It keeps its own system prompt unless a flag gives another. */

@@ -9,8 +9,16 @@ import type { Workspace } from './workspace.ts';
 
 const PHASES = { download: 'Downloading', convert: 'Converting' };
 
-/** Opens a model. Only its own provider's code is loaded. */
-export async function openModel(
+/** Opens a model: recorded, replayed or traced, if the user asks for that. */
+export async function openModel(...args: Parameters<typeof openAtProvider>): Promise<Model> {
+  const [{ tape, tracing }] = args;
+  const open = (): Promise<Model> => openAtProvider(...args);
+  const model = await (tape ? tape.model(open) : open());
+  return tracing?.model(model) ?? model;
+}
+
+/** Only the model's own provider's code is loaded. */
+async function openAtProvider(
   workspace: Workspace,
   named: string | undefined = workspace.modelName,
   signal: AbortSignal = workspace.signal,

@@ -14,12 +14,14 @@ import { untilAborted } from '../interrupts.ts';
 import { note, warn } from '../terminal/output.ts';
 import { canAsk } from '../terminal/questions.ts';
 import { approvalPolicy } from './approval-policy.ts';
+import { openTracing } from './open-tracing.ts';
 import { projectQuestions } from './project-questions.ts';
+import type { CommandTracing } from './start-tracing.ts';
 
 type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
-export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
+export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions' | 'notices'> {
   registry: ToolRegistry;
   settings: Settings;
   paths: StatePaths;
@@ -30,6 +32,8 @@ export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instruc
   callOptions: SharedCallOptions;
   /** Whether questions may be put to the user, if there is a terminal. */
   interactive: boolean;
+  /** Set if the `OTEL_*` variables turn tracing on. */
+  tracing?: CommandTracing | undefined;
   /** Everything that is wrong with the sources now. */
   problems(): Problem[];
   /** Warns of a problem, unless that was done already. */
@@ -52,10 +56,12 @@ export async function withWorkspace<T>(
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const registry = new ToolRegistry();
+  const tracing = await openTracing();
   try {
-    return await work(await openWorkspace(invocation, options, registry));
+    const workspace = await openWorkspace(invocation, options, registry);
+    return await work(Object.assign(workspace, { tracing }));
   } finally {
-    await registry.close();
+    await Promise.all([registry.close(), tracing?.flush()]);
   }
 }
 
@@ -96,6 +102,7 @@ async function openWorkspace(
     settings,
     skills,
     instructions,
+    notices: project.notices,
     paths,
     modelName: flags.model || process.env.TOOLSPAN_MODEL || settings.model,
     policy,
@@ -108,7 +115,7 @@ async function openWorkspace(
       shown.add(text);
     },
   };
-  for (const notice of project.notices) note(notice);
+  if (warnings) project.notices.forEach(note);
   if (warnings) workspace.problems().forEach(workspace.showProblem);
   return workspace;
 }

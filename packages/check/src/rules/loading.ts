@@ -14,9 +14,10 @@ export function loadFinding({ source, message: text }: Problem, tools: readonly 
     const advice = splitAdvice(message, 'Correct this, so that the source loads.');
     return [{ rule: 'load-failure', severity: 'error', source, ...place, ...advice }];
   }
-  const tool = tools.find((each) => each.source === source && message.startsWith(`${each.ownName}: `));
+  const name = /^(?:the docstring of )?([^\s:]+)(?::| names) /.exec(message)?.[1];
+  const tool = tools.find((each) => each.source === source && each.ownName === name);
   const rule = message.includes('not a parameter') ? 'docs-mismatch' : 'load-warning';
-  const own = tool ? message.slice(tool.ownName.length + 2) : message;
+  const own = tool ? message.replace(`${name}: `, '') : message;
   const advice = splitAdvice(own, 'Correct the comment or the type.');
   return [{ rule, severity: 'warning', source, tool: tool?.name, ...place, ...advice }];
 }

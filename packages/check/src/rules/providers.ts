@@ -49,5 +49,5 @@ export function* providerRemarks(changes: ProviderChange[], refusals: Map<string
 
 /** Nearly every typed tool refuses unknown fields, and Gemini can't be told so. Saying that of each would be noise. */
 function isOnlyClosedness(message: string): boolean {
-  return /^\w+ "?additionalProperties(?!, \w+ into)/.test(message);
+  return message.startsWith('Dropped additionalProperties');
 }

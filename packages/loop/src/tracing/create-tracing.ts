@@ -1,4 +1,5 @@
 import { type TracerProvider, trace } from '@opentelemetry/api';
+import type { Model } from '@toolspan/provider';
 import { callTool, type Schema } from '@toolspan/tools-generics';
 import type { AgentEvent } from '../events.ts';
 import type { AgentOptions } from '../options.ts';
@@ -19,6 +20,8 @@ export interface TracingOptions {
 export interface Tracing {
   /** The same options, for an agent whose runs, requests and calls are spans. */
   agent<S extends Schema>(options: AgentOptions<S>): AgentOptions<S>;
+  /** The same model with a span for each request, for one that does not go through `agent`. */
+  model(model: Model): Model;
   /** `callTool` with a span, for a call that no run makes. */
   callTool: typeof callTool;
 }
@@ -28,6 +31,7 @@ export function createTracing({ tracerProvider = trace.getTracerProvider(), cont
   const settings = { tracer: tracerProvider.getTracer('@toolspan/loop'), content, agentName };
   return {
     callTool: traceCall(callTool, settings),
+    model: (model) => traceModel(model, settings),
     agent: (options) => ({
       ...options,
       model: traceModel(options.model, settings),

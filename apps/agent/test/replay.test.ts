@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { sandbox, sandboxWithModel } from './command.ts';
+
+const KEY = 'a-key-of-no-known-shape';
+const SOURCE = ['--pytool', 'stock.py'];
+const stock = (count) => `import os
+
+def stock(path: str):
+    return {"count": ${count}, "here": os.getcwd(), "found": os.path.exists(path)}
+`;
+
+async function record(replies, flags = [], code = stock(4)) {
+  const { server, run, cwd } = await sandboxWithModel({ 'stock.py': code });
+  server.script(...replies(cwd));
+  const args = [`How many? I am ${KEY}.`, '--record', 'run.json', ...SOURCE, ...flags];
+  expect(await run(args, { env: { OPENAI_API_KEY: KEY } })).toMatchObject({ code: 0 });
+  return { cwd, text: readFileSync(join(cwd, 'run.json'), 'utf8') };
+}
+
+/** In another folder, with no model, key or prompt. */
+const replay = (text, code, ...flags) =>
+  sandbox({ 'stock.py': code, 'run.json': text }).run(['--replay', 'run.json', '--json', ...SOURCE, ...flags]);
+
+it('replays a run elsewhere, runs its tools again, and fails with the first difference', async () => {
+  const calls = (cwd) => [{ name: 'stock', input: { path: join(cwd, 'stock.py') } }, { name: 'current_datetime', input: {} }];
+  const { text, cwd } = await record((cwd) => [{ calls: calls(cwd) }, 'Four.']);
+  expect(text).not.toContain(KEY);
+  expect(text).not.toContain(cwd);
+  expect((await replay(text, stock(4))).json()).toMatchObject({ text: 'Four.', usedTools: [{ output: { found: true } }, {}] });
+
+  const drifted = await replay(text, stock(5));
+  expect(drifted.code).toBe(1);
+  expect(drifted.json().error).toMatchObject({
+    code: 'replay_drift',
+    message: expect.stringMatching(/result of stock\.\n +recorded: \{"count":4.*\n +now: +\{"count":5/),
+  });
+  expect((await replay(text, stock(5), '--replay-ignore', '/"count":\\d+/')).code).toBe(0);
+});
+
+it('replays structured selection and a system prompt from the recording alone', async () => {
+  const replies = () => ['{"useTools":[{"name":"stock","input":{"path":"x"}}]}', '{"answer":"Four."}'];
+  const { text } = await record(replies, ['--selection', 'structured', '-s', 'Be brief.']);
+  expect((await replay(text, stock(4))).json()).toMatchObject({ text: 'Four.', stopReason: 'stop' });
+});
+
+it('refuses a file that is no recording, and never records over one', async () => {
+  const { run, cwd } = sandbox({ 'notes.md': 'mine' });
+  for (const args of [['--replay', 'notes.md'], ['--replay', 'none.json'], ['Hi there', '--record', 'notes.md'], ['-i', '--record', 'a.json']])
+    expect((await run(args)).code, args.join(' ')).toBe(2);
+  expect(readFileSync(join(cwd, 'notes.md'), 'utf8')).toBe('mine');
+});

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { expect, it, onTestFinished } from 'vitest';
+import { sandbox, sandboxWithModel } from './command.ts';
+
+async function startCollector(status = 200) {
+  const posts = [];
+  const server = createServer(async (request, response) => {
+    posts.push({ url: request.url, type: request.headers['content-type'], body: String(await buffer(request)) });
+    response.writeHead(status).end();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close());
+  return { posts, env: { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${server.address().port}` } };
+}
+
+const NESTING = `def _load_pytool(given):
+    global agent
+    agent = given
+
+def ask():
+    return agent.req_loop("private question")
+`;
+const CALL = ['call', 'current_datetime'];
+
+it("sends a run's spans before it exits, with a Python tool's nested run under its call", async () => {
+  const { posts, env } = await startCollector();
+  const { server, run } = await sandboxWithModel({ 'ask.py': NESTING });
+  server.script({ calls: [{ name: 'ask', input: {} }] }, 'private inner', 'private outer');
+  await run(['private prompt', '--only', '--pytool', 'ask.py'], { env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json', OTEL_SERVICE_NAME: 'shop' } });
+
+  const spans = posts.flatMap(({ body }) => JSON.parse(body).resourceSpans[0].scopeSpans[0].spans);
+  const pathOf = (span) => (span ? `${pathOf(spans.find(({ spanId }) => spanId === span.parentSpanId))}/${span.name}` : '');
+  const [outer, inner] = ['/invoke_agent toolspan', '/invoke_agent toolspan/execute_tool ask/invoke_agent toolspan'];
+  expect(spans.map(pathOf)).toEqual([`${outer}/chat test`, `${inner}/chat test`, inner, `${outer}/execute_tool ask`, `${outer}/chat test`, outer]);
+  expect(posts[0].body).toContain('"shop"');
+  expect(JSON.stringify(posts)).not.toContain('private');
+});
+
+it('speaks protobuf by default, and adds content when asked to', async () => {
+  const { posts, env } = await startCollector();
+  await sandbox({}, { ...env, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'true' }).run(CALL);
+  expect(posts).toEqual([{ url: '/v1/traces', type: 'application/x-protobuf', body: expect.stringContaining('gen_ai.tool.call.result') }]);
+});
+
+it('only warns if the collector refuses', async () => {
+  const { env } = await startCollector(400);
+  expect(await sandbox({}, env).run(CALL)).toMatchObject({ code: 0, stderr: expect.stringContaining('The spans were not sent') });
+});
+
+it('loads nothing of OpenTelemetry when it is off', async () => {
+  const { env } = await startCollector();
+  const { run } = sandbox({}, { ...env, NODE_DEBUG: 'esm' });
+  const loads = async (env) => (await run(CALL, { env })).stderr.includes('@opentelemetry');
+  expect([await loads({ OTEL_SDK_DISABLED: 'true' }), await loads({ OTEL_EXPORTER_OTLP_ENDPOINT: '' }), await loads({})]).toEqual([false, false, true]);
+});

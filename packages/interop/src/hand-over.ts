@@ -1,0 +1,84 @@
+import {
+  type CallOptions,
+  callTool,
+  type JsonSchema,
+  type RegisteredTool,
+  type ToolLike,
+  type ToolRegistry,
+  type ToolSource,
+  type UsedTool,
+} from '@toolspan/tools-generics';
+import { isRecord, toRegistry } from '@toolspan/tools-generics/internal';
+
+/** A registry, one source, or a list of tools and sources. */
+export type Tools = ToolRegistry | ToolSource | Iterable<ToolLike | ToolSource>;
+
+/** The approver, limits and listener for every call. The framework brings the signal. */
+export type HandOverOptions = Omit<CallOptions, 'signal'>;
+
+/** A tool in the form that every framework and provider takes. */
+export interface HandedTool {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+  /** Takes a call through the pipeline. Never rejects. */
+  call(input: unknown, from: { id?: string | undefined; signal?: AbortSignal | undefined }): Promise<UsedTool>;
+}
+
+const MAX_NAME_LENGTH = 64;
+const SAFE_NAME = /^[A-Za-z_][\w-]{0,63}$/;
+
+/** `keeps` says which names the framework leaves as they are. */
+export function handOver(given: Tools, options: HandOverOptions, keeps: RegExp = SAFE_NAME): HandedTool[] {
+  const registry = toRegistry('label' in given ? [given] : given);
+  const tools = registry.list();
+  // A source that did not load would otherwise pass for one with no tools.
+  const problems = registry.problems.map(({ source, message }) => (message.startsWith(source) ? message : `${source}: ${message}`));
+  if (problems.length && !tools.length) throw new Error(`No tool loaded.\n${problems.join('\n')}`);
+  const taken = new Set(tools.map(({ name }) => name).filter((name) => keeps.test(name)));
+  const inTurn = turns();
+  return tools.map((tool) => {
+    const isWrapped = !hasObjectRoot(tool.inputSchema);
+    return {
+      name: keeps.test(tool.name) ? tool.name : freeName(tool.name, taken),
+      description: tool.description,
+      inputSchema: isWrapped ? wrapped(tool.inputSchema) : structuredClone({ properties: {}, ...tool.inputSchema, type: 'object' }),
+      call: (input, { id, signal }) => {
+        const request = { id, name: tool.name, input: isWrapped && isRecord(input) ? (input.input ?? input) : input };
+        return inTurn(tool, () => callTool(request, { ...options, registry, signal }));
+      },
+    };
+  });
+}
+
+function freeName(name: string, taken: Set<string>): string {
+  const stem = name.replace(/\W/g, '_').replace(/^\d/, '_$&');
+  let free = stem.slice(0, MAX_NAME_LENGTH);
+  for (let copy = 2; taken.has(free); copy++) free = `${stem.slice(0, MAX_NAME_LENGTH - `_${copy}`.length)}_${copy}`;
+  taken.add(free);
+  return free;
+}
+
+function hasObjectRoot(schema: JsonSchema): boolean {
+  return (schema.type ?? 'object') === 'object' && !['anyOf', 'oneOf', 'allOf', '$ref'].some((key) => key in schema);
+}
+
+/** Providers refuse a union or a reference at the root, and with it the whole request. As a field, it loses nothing. */
+function wrapped({ $defs, definitions, ...schema }: JsonSchema): JsonSchema {
+  const moved = JSON.stringify({ type: 'object', properties: { input: schema }, required: ['input'], $defs, definitions });
+  return JSON.parse(moved.replace(/"\$ref":"#(?!\/(\$defs|definitions)\/)/g, '$&/properties/input'));
+}
+
+/** Frameworks start all the calls of a step at once. A tool that changes things still runs alone, and in order. */
+function turns(): (tool: RegisteredTool, call: () => Promise<UsedTool>) => Promise<UsedTool> {
+  const running = new Set<Promise<unknown>>();
+  let lastChange: Promise<unknown> = Promise.resolve();
+  return ({ annotations }, call) => {
+    const alone = annotations?.mutates || annotations?.destructive;
+    const record = (alone ? Promise.all(running) : lastChange).then(call);
+    const settled: Promise<unknown> = Promise.allSettled([record]).then(() => running.delete(settled));
+    running.add(settled);
+    if (alone) lastChange = settled;
+    return record;
+  };
+}

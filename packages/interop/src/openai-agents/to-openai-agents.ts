@@ -1,0 +1,27 @@
+import { type FunctionTool, tool } from '@openai/agents';
+import { textOf } from '@toolspan/tools-generics';
+import { contentOf } from '@toolspan/tools-generics/internal';
+import { type HandOverOptions, handOver, type Tools } from '../hand-over.ts';
+
+/** The SDK turns a hyphen into an underscore, which could make two names one. */
+const KEPT_NAME = /^[A-Za-z_]\w{0,63}$/;
+
+/** The `tools` of an `Agent` of OpenAI Agents. A failed call is a result that tells the model what went wrong. */
+export function toOpenAiAgents(tools: Tools, options: HandOverOptions = {}): FunctionTool[] {
+  return handOver(tools, options, KEPT_NAME).map(({ name, description, inputSchema, call }) =>
+    tool({
+      name,
+      description,
+      parameters: inputSchema as never,
+      // Strict mode allows no optional field. The pipeline checks the input instead.
+      strict: false,
+      async execute(input, _context, details) {
+        const content = contentOf(await call(input, { id: details?.toolCall?.callId, signal: details?.signal }));
+        if (content.every((part) => part.type === 'text')) return textOf({ content }, '\n');
+        return content.map((part) =>
+          part.type === 'text' ? { type: 'text', text: part.text } : { type: 'image', image: `data:${part.mimeType};base64,${part.data}` },
+        );
+      },
+    }),
+  );
+}
