@@ -17,7 +17,10 @@ const asker = ({ slow = '', question = 'About' } = {}) =>
     name: 'ask',
     async handler({ topic }, { agent }) {
       if (topic === slow) await pause(30);
-      return agent.duplicate().run(`${question} ${topic}`).catch(() => `Re: About ${topic}`);
+      return agent
+        .duplicate()
+        .run(`${question} ${topic}`)
+        .catch(() => `Re: About ${topic}`);
     },
   });
 
@@ -29,7 +32,9 @@ function reply({ messages }) {
 }
 
 async function runAll(model, tool, prompts) {
-  const results = await Promise.all(prompts.map((prompt) => createAgent({ model, tools: [tool] }).run(prompt)));
+  const results = await Promise.all(
+    prompts.map((prompt) => createAgent({ model, tools: [tool] }).run(prompt)),
+  );
   return results.map(({ text, error }) => error?.code ?? text);
 }
 
@@ -70,7 +75,10 @@ it('replays a failure, and blanks what looks like a key', async () => {
 it('refuses a newer or damaged recording, and names the file', async () => {
   const file = await record();
   const text = readFileSync(file, 'utf8');
-  for (const [from, to, message] of [['"version": 1', '"version": 2', 'Upgrade'], ['"system":0', '"system":9', 'damaged']]) {
+  for (const [from, to, message] of [
+    ['"version": 1', '"version": 2', 'Upgrade'],
+    ['"system":0', '"system":9', 'damaged'],
+  ]) {
     writeFileSync(file, text.replace(from, to));
     expect(() => replayModel(file)).toThrow(new RegExp(`run\\.json: .*${message}`));
   }

@@ -21,14 +21,26 @@ async function record(replies, flags = [], code = stock(4)) {
 
 /** In another folder, with no model, key or prompt. */
 const replay = (text, code, ...flags) =>
-  sandbox({ 'stock.py': code, 'run.json': text }).run(['--replay', 'run.json', '--json', ...SOURCE, ...flags]);
+  sandbox({ 'stock.py': code, 'run.json': text }).run([
+    '--replay',
+    'run.json',
+    '--json',
+    ...SOURCE,
+    ...flags,
+  ]);
 
 it('replays a run elsewhere, runs its tools again, and fails with the first difference', async () => {
-  const calls = (cwd) => [{ name: 'stock', input: { path: join(cwd, 'stock.py') } }, { name: 'current_datetime', input: {} }];
+  const calls = (cwd) => [
+    { name: 'stock', input: { path: join(cwd, 'stock.py') } },
+    { name: 'current_datetime', input: {} },
+  ];
   const { text, cwd } = await record((cwd) => [{ calls: calls(cwd) }, 'Four.']);
   expect(text).not.toContain(KEY);
   expect(text).not.toContain(cwd);
-  expect((await replay(text, stock(4))).json()).toMatchObject({ text: 'Four.', usedTools: [{ output: { found: true } }, {}] });
+  expect((await replay(text, stock(4))).json()).toMatchObject({
+    text: 'Four.',
+    usedTools: [{ output: { found: true } }, {}],
+  });
 
   const drifted = await replay(text, stock(5));
   expect(drifted.code).toBe(1);
@@ -47,7 +59,29 @@ it('replays structured selection and a system prompt from the recording alone', 
 
 it('refuses a file that is no recording, and never records over one', async () => {
   const { run, cwd } = sandbox({ 'notes.md': 'mine' });
-  for (const args of [['--replay', 'notes.md'], ['--replay', 'none.json'], ['Hi there', '--record', 'notes.md'], ['-i', '--record', 'a.json']])
+  for (const args of [
+    ['--replay', 'notes.md'],
+    ['--replay', 'none.json'],
+    ['Hi there', '--record', 'notes.md'],
+    ['-i', '--record', 'a.json'],
+  ])
     expect((await run(args)).code, args.join(' ')).toBe(2);
   expect(readFileSync(join(cwd, 'notes.md'), 'utf8')).toBe('mine');
+});
+
+it('replays a graph', async () => {
+  const nodes = [
+    { name: 'A', usr_prompt: 'Sort it.', save_output: 'kind', next: 'B' },
+    { name: 'B', usr_prompt: 'Do {{ ctx.kind }}.' },
+  ];
+  const { server, run } = await sandboxWithModel({
+    'g.json': JSON.stringify({ name: 'g', start: 'A', nodes }),
+  });
+  server.script('a refund', 'Refunded.');
+  await run(['-a', 'g.json', '--record', 'run.json']);
+  expect(await run(['-a', 'g.json', '--replay', 'run.json'])).toMatchObject({
+    code: 0,
+    stdout: 'Refunded.\n',
+  });
+  expect(server.requests).toHaveLength(2);
 });

@@ -3,7 +3,7 @@ import { toRegistry } from '@toolspan/tools-generics/internal';
 import { about, type Finding, type Remark } from './finding.ts';
 import { documentation } from './rules/documentation.ts';
 import { loadFinding } from './rules/loading.ts';
-import { type ProviderChange, providerRemarks, providerChanges } from './rules/providers.ts';
+import { type ProviderChange, providerChanges, providerRemarks } from './rules/providers.ts';
 import { schemaFaults } from './rules/schema.ts';
 import { nameConflicts, nearDuplicates } from './rules/similar-tools.ts';
 import { breakingChanges, type Snapshot } from './snapshot/snapshot.ts';

@@ -31,7 +31,10 @@ describe('rules for tools', () => {
     [{ inputSchema: object({ depot: { type: 'string' } }) }, ['warning undocumented-parameter']],
     [{ inputSchema: object({ order: { enum: ['oldest', 'newest'] }, where: object({ depot }) }) }, []],
     [{ examples: [{ depot: 7 }] }, ['error invalid-example']],
-    [{ inputSchema: object({ depot }, { required: ['code'] }) }, ['warning unlisted-required', 'info provider-change']],
+    [
+      { inputSchema: object({ depot }, { required: ['code'] }) },
+      ['warning unlisted-required', 'info provider-change'],
+    ],
     [{ name: 'parcels.find' }, ['warning wire-name']],
     [{ description: 'Find late parcels. '.repeat(300) }, ['warning token-cost']],
     [{ inputSchema: object({ depot: { ...depot, $ref: '#/$defs/Lost' } }) }, ['error provider-refusal']],
@@ -42,7 +45,9 @@ describe('rules for tools', () => {
   it('tells what a provider loses of a schema', async () => {
     const oneOf = [object({ depot }, { required: ['depot'] }), object({ id: depot }, { required: ['id'] })];
     const { problems } = await checkTools([tool({ inputSchema: { oneOf } })]);
-    expect(problems).toMatchObject([{ rule: 'provider-change', message: expect.stringContaining('anthropic') }]);
+    expect(problems).toMatchObject([
+      { rule: 'provider-change', message: expect.stringContaining('anthropic') },
+    ]);
   });
 
   it('reports a conflict once, and tools that are nearly one', async () => {
@@ -63,7 +68,12 @@ describe('rules for tools', () => {
 });
 
 describe('rules for skills', () => {
-  const skill = { name: 'notes', description: 'Write release notes.', folder: import.meta.dirname, file: 'SKILL.md' };
+  const skill = {
+    name: 'notes',
+    description: 'Write release notes.',
+    folder: import.meta.dirname,
+    file: 'SKILL.md',
+  };
   it.each([
     [{ frontMatter: { 'argument-hint': 'x' }, body: 'See [this](index.ts), not `[x](y.md)`.' }, []],
     [{ leniencies: [{ rule: 'invalid-yaml', message: 'Bad.' }] }, ['warning skill-invalid-yaml']],
@@ -89,10 +99,22 @@ describe('snapshots', () => {
   it.each([
     [object({ n: number }), object({ n: number }, { required: ['n'] }), 'input.n is now required.'],
     [object({ n: number }), object({}), 'input.n is gone.'],
-    [object({ n: number }), object({ n: { type: 'integer' } }), 'The type of input.n changed from number to integer.'],
+    [
+      object({ n: number }),
+      object({ n: { type: 'integer' } }),
+      'The type of input.n changed from number to integer.',
+    ],
     [object({ n: { enum: ['a', 'b'] } }), object({ n: { enum: ['a'] } }), 'input.n no longer takes "b".'],
-    [object({ n: number }), object({ n: { ...number, maximum: 5 } }), 'The maximum of input.n changed from none to 5.'],
-    [tree({ type: ['number', 'null'] }), tree(number), 'The type of input.leaf changed from number or null to number.'],
+    [
+      object({ n: number }),
+      object({ n: { ...number, maximum: 5 } }),
+      'The maximum of input.n changed from none to 5.',
+    ],
+    [
+      tree({ type: ['number', 'null'] }),
+      tree(number),
+      'The type of input.leaf changed from number or null to number.',
+    ],
   ])('finds that %j may not become %j', async (old, now, message) => {
     expect(await breaks({ inputSchema: old }, { inputSchema: now })).toContain(message);
     expect(await breaks({ inputSchema: old }, { inputSchema: old })).toEqual([]);
@@ -112,7 +134,9 @@ describe('snapshots', () => {
 
   it('opens version 1, and refuses what it cannot read', async () => {
     const text = readFileSync(new URL('snapshot/fixtures/version-1.json', import.meta.url), 'utf8');
-    const { problems } = await checkTools([tool({ name: 'find_overdues' })], { snapshot: parseSnapshot(text) });
+    const { problems } = await checkTools([tool({ name: 'find_overdues' })], {
+      snapshot: parseSnapshot(text),
+    });
     expect(problems).toMatchObject([{ tool: 'find_overdue', message: expect.stringContaining('renamed') }]);
     expect(() => parseSnapshot(text.replace('"version": 1', '"version": 2'))).toThrow('Upgrade');
     expect(() => parseSnapshot(text.replace('inputSchema', 'x'))).toThrow('damaged');

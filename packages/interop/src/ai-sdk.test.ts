@@ -13,7 +13,12 @@ describe.each(['ai', 'ai-6'])('with the package %s', async (name) => {
   /** Has the SDK's own mock model make the calls, and gives what it is then told and was offered. */
   async function generate(tools, calls) {
     const replies = [
-      calls.map(([toolName, input], at) => ({ type: 'tool-call', toolCallId: `c${at}`, toolName, input: JSON.stringify(input) })),
+      calls.map(([toolName, input], at) => ({
+        type: 'tool-call',
+        toolCallId: `c${at}`,
+        toolName,
+        input: JSON.stringify(input),
+      })),
       [{ type: 'text', text: 'Done.' }],
     ];
     const usage = { inputTokens: {}, outputTokens: {} };
@@ -27,12 +32,20 @@ describe.each(['ai', 'ai-6'])('with the package %s', async (name) => {
     return { offered, told: prompt.at(-1).content.map(({ output }) => output) };
   }
 
-  const double = wrapMCPTool({ name: 'math.double', inputSchema: z.object({ n: z.number() }), handler: ({ n }) => ({ n: n * 2 }) });
+  const double = wrapMCPTool({
+    name: 'math.double',
+    inputSchema: z.object({ n: z.number() }),
+    handler: ({ n }) => ({ n: n * 2 }),
+  });
 
   it('takes calls through repair, validation and approval', async () => {
     const wipe = wrapMCPTool({ name: 'wipe', handler: () => 'wiped' });
     const tools = toAiSdk([double, wipe], { approve: createApprover({ deny: ['wipe'] }) });
-    const { told } = await generate(tools, [['math_double', { n: '4' }], ['math_double', {}], ['wipe', {}]]);
+    const { told } = await generate(tools, [
+      ['math_double', { n: '4' }],
+      ['math_double', {}],
+      ['wipe', {}],
+    ]);
     expect(told).toEqual([
       { type: 'json', value: { n: 8 } },
       { type: 'error-text', value: expect.stringContaining('Invalid input') },
@@ -42,29 +55,49 @@ describe.each(['ai', 'ai-6'])('with the package %s', async (name) => {
 
   it('runs a tool that changes things alone', async () => {
     const log = [];
-    const handler = async ({ n }) => log.push(`start ${n}`) && log.push(await new Promise((end) => setTimeout(end, 5, `end ${n}`)));
+    const handler = async ({ n }) =>
+      log.push(`start ${n}`) && log.push(await new Promise((end) => setTimeout(end, 5, `end ${n}`)));
     const tools = toAiSdk([wrapMCPTool({ name: 'write', annotations: { mutates: true }, handler })]);
-    await generate(tools, [['write', { n: 1 }], ['write', { n: 2 }]]);
+    await generate(tools, [
+      ['write', { n: 1 }],
+      ['write', { n: 2 }],
+    ]);
     expect(log).toEqual(['start 1', 'end 1', 'start 2', 'end 2']);
   });
 
   it('offers a union under an object root, and shows an image as an image', async () => {
     const inputSchema = z.union([z.object({ id: z.number() }), z.object({ url: z.string() })]);
-    const shot = wrapMCPTool({ name: 'shot', inputSchema, handler: () => [{ type: 'image', data: 'AAAA', mimeType: 'image/png' }] });
+    const shot = wrapMCPTool({
+      name: 'shot',
+      inputSchema,
+      handler: () => [{ type: 'image', data: 'AAAA', mimeType: 'image/png' }],
+    });
     const { offered, told } = await generate(toAiSdk([shot]), [['shot', { input: { id: 1 } }]]);
     expect(offered[0].inputSchema).toMatchObject({ type: 'object', required: ['input'] });
     expect(told).toMatchObject([{ type: 'content', value: [{ mediaType: 'image/png' }] }]);
   });
 
   it('says why, when nothing loaded', () => {
-    const broken = { label: 'a.py', tools: [], problems: [{ source: 'a.py', message: 'a.py:1: bad syntax' }] };
+    const broken = {
+      label: 'a.py',
+      tools: [],
+      problems: [{ source: 'a.py', message: 'a.py:1: bad syntax' }],
+    };
     expect(() => toAiSdk(broken)).toThrow('a.py:1: bad syntax');
   });
 
   it("takes the SDK's tools in, with their checks, streams and approvals", async () => {
-    const inputSchema = z.object({ n: z.number().refine((n) => n !== 13, 'unlucky'), unit: z.string().default('kg') });
+    const inputSchema = z.object({
+      n: z.number().refine((n) => n !== 13, 'unlucky'),
+      unit: z.string().default('kg'),
+    });
     const source = await fromAiSdk({
-      weigh: sdk.tool({ description: 'Weigh.', inputSchema, needsApproval: ({ n }) => n > 100, execute: async (input) => input }),
+      weigh: sdk.tool({
+        description: 'Weigh.',
+        inputSchema,
+        needsApproval: ({ n }) => n > 100,
+        execute: async (input) => input,
+      }),
       count: sdk.tool({
         inputSchema: sdk.jsonSchema({ type: 'object', required: ['to'] }),
         async *execute() {

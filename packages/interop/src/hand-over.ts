@@ -22,7 +22,10 @@ export interface HandedTool {
   description: string;
   inputSchema: JsonSchema;
   /** Takes a call through the pipeline. Never rejects. */
-  call(input: unknown, from: { id?: string | undefined; signal?: AbortSignal | undefined }): Promise<UsedTool>;
+  call(
+    input: unknown,
+    from: { id?: string | undefined; signal?: AbortSignal | undefined },
+  ): Promise<UsedTool>;
 }
 
 const MAX_NAME_LENGTH = 64;
@@ -33,7 +36,9 @@ export function handOver(given: Tools, options: HandOverOptions, keeps: RegExp =
   const registry = toRegistry('label' in given ? [given] : given);
   const tools = registry.list();
   // A source that did not load would otherwise pass for one with no tools.
-  const problems = registry.problems.map(({ source, message }) => (message.startsWith(source) ? message : `${source}: ${message}`));
+  const problems = registry.problems.map(({ source, message }) =>
+    message.startsWith(source) ? message : `${source}: ${message}`,
+  );
   if (problems.length && !tools.length) throw new Error(`No tool loaded.\n${problems.join('\n')}`);
   const taken = new Set(tools.map(({ name }) => name).filter((name) => keeps.test(name)));
   const inTurn = turns();
@@ -42,9 +47,15 @@ export function handOver(given: Tools, options: HandOverOptions, keeps: RegExp =
     return {
       name: keeps.test(tool.name) ? tool.name : freeName(tool.name, taken),
       description: tool.description,
-      inputSchema: isWrapped ? wrapped(tool.inputSchema) : structuredClone({ properties: {}, ...tool.inputSchema, type: 'object' }),
+      inputSchema: isWrapped
+        ? wrapped(tool.inputSchema)
+        : structuredClone({ properties: {}, ...tool.inputSchema, type: 'object' }),
       call: (input, { id, signal }) => {
-        const request = { id, name: tool.name, input: isWrapped && isRecord(input) ? (input.input ?? input) : input };
+        const request = {
+          id,
+          name: tool.name,
+          input: isWrapped && isRecord(input) ? (input.input ?? input) : input,
+        };
         return inTurn(tool, () => callTool(request, { ...options, registry, signal }));
       },
     };
@@ -54,18 +65,28 @@ export function handOver(given: Tools, options: HandOverOptions, keeps: RegExp =
 function freeName(name: string, taken: Set<string>): string {
   const stem = name.replace(/\W/g, '_').replace(/^\d/, '_$&');
   let free = stem.slice(0, MAX_NAME_LENGTH);
-  for (let copy = 2; taken.has(free); copy++) free = `${stem.slice(0, MAX_NAME_LENGTH - `_${copy}`.length)}_${copy}`;
+  for (let copy = 2; taken.has(free); copy++)
+    free = `${stem.slice(0, MAX_NAME_LENGTH - `_${copy}`.length)}_${copy}`;
   taken.add(free);
   return free;
 }
 
 function hasObjectRoot(schema: JsonSchema): boolean {
-  return (schema.type ?? 'object') === 'object' && !['anyOf', 'oneOf', 'allOf', '$ref'].some((key) => key in schema);
+  return (
+    (schema.type ?? 'object') === 'object' &&
+    !['anyOf', 'oneOf', 'allOf', '$ref'].some((key) => key in schema)
+  );
 }
 
 /** Providers refuse a union or a reference at the root, and with it the whole request. As a field, it loses nothing. */
 function wrapped({ $defs, definitions, ...schema }: JsonSchema): JsonSchema {
-  const moved = JSON.stringify({ type: 'object', properties: { input: schema }, required: ['input'], $defs, definitions });
+  const moved = JSON.stringify({
+    type: 'object',
+    properties: { input: schema },
+    required: ['input'],
+    $defs,
+    definitions,
+  });
   return JSON.parse(moved.replace(/"\$ref":"#(?!\/(\$defs|definitions)\/)/g, '$&/properties/input'));
 }
 

@@ -1,4 +1,12 @@
-import { Agent, OpenAIProvider, Runner, setTraceProcessors, setTracingDisabled, tool, webSearchTool } from '@openai/agents';
+import {
+  Agent,
+  OpenAIProvider,
+  Runner,
+  setTraceProcessors,
+  setTracingDisabled,
+  tool,
+  webSearchTool,
+} from '@openai/agents';
 import { callTool, createApprover, ToolRegistry, wrapMCPTool } from '@toolspan/tools-generics';
 import { startWireServer } from 'toolspan-wire-server';
 import { expect, it, onTestFinished } from 'vitest';
@@ -19,7 +27,12 @@ it("gives an Agent a registry's tools, whose calls go through the pipeline", asy
     wrapMCPTool({ name: 'shot', handler: () => [{ type: 'image', data: 'AAAA', mimeType: 'image/png' }] }),
   ]);
   const tools = toOpenAiAgents(registry, { approve: createApprover({ deny: ['to_double'] }) });
-  const calls = [['to_double_2', { n: '4' }], ['to_double_2', {}], ['to_double', {}], ['shot', {}]];
+  const calls = [
+    ['to_double_2', { n: '4' }],
+    ['to_double_2', {}],
+    ['to_double', {}],
+    ['shot', {}],
+  ];
   server.script({ calls: calls.map(([name, input]) => ({ name, input })) }, 'Done.');
 
   const modelProvider = new OpenAIProvider({ baseURL: server.baseURL, apiKey: 'test' });
@@ -27,14 +40,22 @@ it("gives an Agent a registry's tools, whose calls go through the pipeline", asy
   const result = await runner.run(new Agent({ name: 'test', model: 'test', tools }), 'Go.', { stream: true });
   await result.completed;
   expect(result.finalOutput).toBe('Done.');
-  expect(server.requests[1].results.slice(0, 3)).toEqual(['{"n":8}', expect.stringContaining('invalid_input'), expect.stringContaining('denied')]);
+  expect(server.requests[1].results.slice(0, 3)).toEqual([
+    '{"n":8}',
+    expect.stringContaining('invalid_input'),
+    expect.stringContaining('denied'),
+  ]);
   expect(server.requests[1].body.input.at(-1).output).toMatchObject([{ type: 'input_image' }]);
 });
 
 it("takes the SDK's tools in, with their context, approvals and guardrails", async () => {
   const parameters = z.object({ n: z.number(), note: z.string().nullable() });
-  const make = (name, more = {}) => tool({ name, description: name, parameters, execute: ({ n }, { context }) => n * context.rate, ...more });
-  const refuse = { name: 'refuse', run: async () => ({ behavior: { type: 'rejectContent', message: 'Not that.' } }) };
+  const make = (name, more = {}) =>
+    tool({ name, description: name, parameters, execute: ({ n }, { context }) => n * context.rate, ...more });
+  const refuse = {
+    name: 'refuse',
+    run: async () => ({ behavior: { type: 'rejectContent', message: 'Not that.' } }),
+  };
   const source = await fromOpenAiAgents(
     [
       make('price', { needsApproval: async (_, { n }) => n > 100 }),
@@ -48,11 +69,23 @@ it("takes the SDK's tools in, with their context, approvals and guardrails", asy
     { context: { rate: 3 } },
   );
   const call = async (name, n = 1) => {
-    const { output, error } = await callTool({ name, input: { n, note: null } }, { registry: new ToolRegistry([source]) });
+    const { output, error } = await callTool(
+      { name, input: { n, note: null } },
+      { registry: new ToolRegistry([source]) },
+    );
     return error?.code ?? output;
   };
-  expect([await call('price', '2'), await call('price', 'x'), await call('price', 200)]).toEqual([6, 'invalid_input', 'denied']);
-  expect(await Promise.all(['broken', 'before', 'after', 'off'].map((name) => call(name)))).toEqual(['tool_error', 'denied', 'denied', 'unknown_tool']);
+  expect([await call('price', '2'), await call('price', 'x'), await call('price', 200)]).toEqual([
+    6,
+    'invalid_input',
+    'denied',
+  ]);
+  expect(await Promise.all(['broken', 'before', 'after', 'off'].map((name) => call(name)))).toEqual([
+    'tool_error',
+    'denied',
+    'denied',
+    'unknown_tool',
+  ]);
   expect(await call('shot')).toEqual({ type: 'image', data: 'AAAA', mimeType: 'image/png' });
   expect(source.problems).toMatchObject([{ message: expect.stringContaining('web_search is left out') }]);
 });

@@ -56,10 +56,21 @@ const SOURCES = {
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
+const GRAPHS = {
+  agent: { short: 'a', value: 'GRAPH', kind: 'list', help: 'run a graph; other commands offer it as a tool' },
+  input: { value: 'KEY=VALUE', kind: 'list', commands: ['run'], help: "answer one of the graph's inputs" },
+  mermaid: { commands: ['run'], help: 'print the graph as a Mermaid chart, and run nothing' },
+} as const satisfies Record<string, Flag>;
+
 const TESTING = {
   record: { value: 'FILE', commands: ['run'], help: "write the run's requests and replies to a file" },
   replay: { value: 'FILE', commands: ['run'], help: 'run a recording again, with no model; a drift fails' },
-  'replay-ignore': { value: 'WHAT', kind: 'list', commands: ['run'], help: "a tool whose results may differ, or a /PATTERN/ of text that may" },
+  'replay-ignore': {
+    value: 'WHAT',
+    kind: 'list',
+    commands: ['run'],
+    help: 'a tool whose results may differ, or a /PATTERN/ of text that may',
+  },
   snapshot: { value: 'FILE', commands: ['check'], help: 'report breaking changes since this snapshot' },
   'save-snapshot': { value: 'FILE', commands: ['check'], help: "save the tools' schemas as a snapshot" },
   explain: { commands: ['check'], help: 'list all that each provider changes in each tool' },
@@ -73,6 +84,8 @@ const SERVING = {
     help: 'listen there; any but loopback needs TOOLSPAN_SERVE_TOKEN',
   },
   'allow-host': { value: 'NAME', kind: 'list', commands: ['serve'], help: 'accept this Host and Origin too' },
+  port: { value: 'PORT', kind: 'count', commands: ['inspect'], help: 'listen there; by default a free port' },
+  'no-open': { commands: ['inspect'], help: "print the page's address, but open no browser" },
 } as const satisfies Record<string, Flag>;
 
 const APPROVALS = {
@@ -86,6 +99,7 @@ const APPROVALS = {
 
 const LIMITS = {
   'max-steps': { value: 'N', kind: 'count', min: 1, help: 'the most steps in a run' },
+  'max-visits': { value: 'N', kind: 'count', min: 1, help: 'the most node visits in a graph' },
   'tool-timeout': {
     value: 'SECONDS',
     kind: 'number',
@@ -115,6 +129,7 @@ const OUTPUT = {
 export const FLAG_GROUPS = {
   'A run': RUN,
   'Sources (each may repeat)': SOURCES,
+  Graphs: GRAPHS,
   Testing: TESTING,
   Serving: SERVING,
   Approvals: APPROVALS,

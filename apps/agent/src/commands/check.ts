@@ -1,6 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative } from 'node:path';
-import { checkSkills, checkTools, type Finding, parseSnapshot, type Snapshot, snapshotOf } from '@toolspan/check';
+import {
+  checkSkills,
+  checkTools,
+  type Finding,
+  parseSnapshot,
+  type Snapshot,
+  snapshotOf,
+} from '@toolspan/check';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
@@ -14,8 +21,13 @@ export function run(invocation: Invocation): Promise<number> {
   const snapshot = flags.snapshot === undefined ? undefined : readSnapshot(flags.snapshot);
   return withWorkspace(invocation, { builtins: 'named', warnings: false }, async (workspace) => {
     const skills = workspace.skills?.skills ?? [];
-    const { problems: ofTools, tools } = await checkTools(workspace.registry, { snapshot, problems: workspace.problems() });
-    const problems = [...workspace.notices.map(notChecked), ...ofTools, ...checkSkills(skills)].map(withShortPath);
+    const { problems: ofTools, tools } = await checkTools(workspace.registry, {
+      snapshot,
+      problems: workspace.problems(),
+    });
+    const problems = [...workspace.notices.map(notChecked), ...ofTools, ...checkSkills(skills)].map(
+      withShortPath,
+    );
     if (flags['save-snapshot'] !== undefined) saveSnapshot(flags['save-snapshot'], workspace, problems);
     if (flags.json) printJson({ problems, tools });
     else print(checkReport({ problems, tools }, skills.length, flags.explain));
@@ -24,7 +36,13 @@ export function run(invocation: Invocation): Promise<number> {
 }
 
 function notChecked(message: string): Finding {
-  return { rule: 'not-checked', severity: 'warning', source: 'project', message, fix: 'Add --trust to check it too.' };
+  return {
+    rule: 'not-checked',
+    severity: 'warning',
+    source: 'project',
+    message,
+    fix: 'Add --trust to check it too.',
+  };
 }
 
 function withShortPath(finding: Finding): Finding {
@@ -44,7 +62,13 @@ function readSnapshot(file: string): Snapshot {
 function saveSnapshot(file: string, { registry }: Workspace, problems: Finding[]): void {
   if (problems.some(({ rule }) => rule === 'load-failure' || rule === 'not-checked')) {
     const message = 'The snapshot was not saved, since it would lack the tools that did not load.';
-    problems.push({ rule: 'snapshot-not-saved', severity: 'error', source: file, message, fix: 'Make every source load.' });
+    problems.push({
+      rule: 'snapshot-not-saved',
+      severity: 'error',
+      source: file,
+      message,
+      fix: 'Make every source load.',
+    });
     return;
   }
   try {

@@ -17,7 +17,9 @@ export function readName(typed: string): NewName {
   };
   const parts = typed.split(/[\\/]/);
   if (!parts.every((part) => PART.test(part)))
-    refuse('start with a letter, and use letters, digits and single "_" or "-", as in find_todos or repo/find_todos');
+    refuse(
+      'start with a letter, and use letters, digits and single "_" or "-", as in find_todos or repo/find_todos',
+    );
   const device = parts.find((part) => WINDOWS_DEVICE.test(part));
   if (device) refuse(`Windows allows no file named ${device}`);
   const namespace = parts.slice(0, -1);
@@ -26,6 +28,7 @@ export function readName(typed: string): NewName {
   const words = String(parts.at(-1))
     .split(/[_-]|(?<=[a-z\d])(?=[A-Z])/)
     .map((word) => word.toLowerCase());
-  if ([...namespace, ...words].join('_').length > MAX_LENGTH) refuse(`it is longer than ${MAX_LENGTH} characters`);
+  if ([...namespace, ...words].join('_').length > MAX_LENGTH)
+    refuse(`it is longer than ${MAX_LENGTH} characters`);
   return { namespace, words };
 }

@@ -14,11 +14,14 @@ export interface Scaffold {
   test: string;
 }
 
-export const TEMPLATES: ReadonlyMap<string, (name: NewName) => Scaffold> = new Map(Object.entries({ tool, pytool, skill }));
+export const TEMPLATES: ReadonlyMap<string, (name: NewName) => Scaffold> = new Map(
+  Object.entries({ tool, pytool, skill }),
+);
 
 const PURPOSE = 'Count the words of a text that have at least a given length.';
 const SAMPLE = `'{"text": "one two three"}'`;
-const PYTHON_KEYWORDS = `and as assert async await break class continue def del elif else except finally for from global if
+const PYTHON_KEYWORDS =
+  `and as assert async await break class continue def del elif else except finally for from global if
   import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/);
 
 function tool({ namespace, words }: NewName): Scaffold {
@@ -59,7 +62,8 @@ test('${name} needs a text', () => {
 
 function pytool({ namespace, words }: NewName): Scaffold {
   const name = words.join('_');
-  if (PYTHON_KEYWORDS.includes(name)) throw new UsageError(`"${name}" cannot be the name: it is a keyword of Python.`);
+  if (PYTHON_KEYWORDS.includes(name))
+    throw new UsageError(`"${name}" cannot be the name: it is a keyword of Python.`);
   const folder = ['pytools', ...namespace].join('/');
   const code = `"""Each public function in this file is a tool."""
 

@@ -8,7 +8,8 @@ const ORDER = ['error', 'warning', 'info'];
 /** The costs, then the findings with the errors first, then a count. `explain` leaves nothing out. */
 export function checkReport({ problems, tools }: CheckReport, skills: number, explain = false): string {
   const findings = problems.toSorted((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity));
-  const count = (wanted: string): string => counted(problems.filter(({ severity }) => severity === wanted).length, wanted);
+  const count = (wanted: string): string =>
+    counted(problems.filter(({ severity }) => severity === wanted).length, wanted);
   const summary =
     tools.length + skills + problems.length
       ? `Checked ${counted(tools.length, 'tool')} and ${counted(skills, 'skill')}: ${count('error')}, ${count('warning')}.`
@@ -29,9 +30,12 @@ function costs(tools: ToolReport[], explain: boolean): string {
   const shown = tools.toSorted((a, b) => b.tokens - a.tokens).slice(0, explain ? undefined : COSTS_SHOWN);
   const rows = shown.flatMap(({ name, tokens, changes }) => [
     row(formatCount(tokens), name),
-    ...(explain ? changes : []).map(({ providers, path, message }) => row('', `  ${providers.join(', ')}: ${path}: ${message}`)),
+    ...(explain ? changes : []).map(({ providers, path, message }) =>
+      row('', `  ${providers.join(', ')}: ${path}: ${message}`),
+    ),
   ]);
-  if (shown.length < tools.length) rows.push(row('', `and ${tools.length - shown.length} more; --explain lists all`));
+  if (shown.length < tools.length)
+    rows.push(row('', `and ${tools.length - shown.length} more; --explain lists all`));
   const total = tools.reduce((sum, { tokens }) => sum + tokens, 0);
   return [row('tokens', 'tool'), ...rows, row(formatCount(total), 'in all, estimated')].join('\n');
 }

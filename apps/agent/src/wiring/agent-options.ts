@@ -7,20 +7,22 @@ import type { Workspace } from './workspace.ts';
 
 /** The options of an agent that works as the flags and settings say. */
 export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
-  const { flags, registry, callOptions, paths, settings } = workspace;
-  const options: AgentOptions = {
+  return { ...runOptions(workspace), model, tools: workspace.registry, system: systemPrompt(workspace) };
+}
+
+/** Those of them that hold whatever the model, the tools and the system prompt are. */
+export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | 'tools' | 'system'> {
+  const { flags, callOptions, paths, settings, tracing } = workspace;
+  const options: Partial<AgentOptions> = {
     ...callOptions,
     ...selectionOptions(workspace),
-    model,
-    tools: registry,
-    system: systemPrompt(workspace),
     reasoning: flags.reasoning,
     maxSteps: flags['max-steps'] ?? settings.limits.maxSteps,
     maxResultChars: settings.limits.maxResultChars,
     saveResult: (text) => saveResult(paths.results, text),
   };
-  // A model is traced as it is opened, since a graph's nodes bring their own.
-  return { ...(workspace.tracing?.agent(options) ?? options), model };
+  // Models are traced as they are opened.
+  return tracing?.agent(options) ?? options;
 }
 
 /** The same, for going on with a conversation. It keeps its own system prompt unless a flag gives another. */

@@ -1,5 +1,15 @@
-import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
-import { BasicTracerProvider, BatchSpanProcessor, ConsoleSpanExporter, type SpanExporter } from '@opentelemetry/sdk-trace-base';
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  resourceFromAttributes,
+} from '@opentelemetry/resources';
+import {
+  BasicTracerProvider,
+  BatchSpanProcessor,
+  ConsoleSpanExporter,
+  type SpanExporter,
+} from '@opentelemetry/sdk-trace-base';
 import { createTracing, type Tracing } from '@toolspan/loop/tracing';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import manifest from '../../package.json' with { type: 'json' };
@@ -25,7 +35,9 @@ export async function startTracing(exporterNames: string[]): Promise<CommandTrac
     flush: () =>
       tracerProvider
         .shutdown()
-        .catch((error) => warn(`The spans were not sent: ${messageOf(error)}. Check OTEL_EXPORTER_OTLP_ENDPOINT.`)),
+        .catch((error) =>
+          warn(`The spans were not sent: ${messageOf(error)}. Check OTEL_EXPORTER_OTLP_ENDPOINT.`),
+        ),
   };
 }
 
@@ -34,8 +46,13 @@ async function openExporter(name: string): Promise<SpanExporter[]> {
   const protocol = OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || OTEL_EXPORTER_OTLP_PROTOCOL || 'http/protobuf';
   if (name === 'console') return [new ConsoleSpanExporter()];
   if (name !== 'otlp') warn(`No spans go to "${name}". OTEL_TRACES_EXPORTER takes otlp, console or none.`);
-  else if (protocol === 'http/protobuf') return [new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter()];
-  else if (protocol === 'http/json') return [new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter()];
-  else warn(`No spans are sent over "${protocol}". OTEL_EXPORTER_OTLP_PROTOCOL takes http/protobuf or http/json.`);
+  else if (protocol === 'http/protobuf')
+    return [new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter()];
+  else if (protocol === 'http/json')
+    return [new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter()];
+  else
+    warn(
+      `No spans are sent over "${protocol}". OTEL_EXPORTER_OTLP_PROTOCOL takes http/protobuf or http/json.`,
+    );
   return [];
 }

@@ -21,16 +21,30 @@ export interface Tape {
 }
 
 /** The flags that a replay takes from its recording. None of them names a file or code, or grants anything. */
-const KEPT = ['system', 'reasoning', 'selection', 'strategy', 'output-schema', 'max-steps', 'tool-budget'] as const;
-const ADVICE = 'If that may differ from run to run, add --replay-ignore TOOL or --replay-ignore /PATTERN/. Otherwise record it again.';
+const KEPT = [
+  'system',
+  'reasoning',
+  'selection',
+  'strategy',
+  'output-schema',
+  'max-steps',
+  'tool-budget',
+] as const;
+const ADVICE =
+  'If that may differ from run to run, add --replay-ignore TOOL or --replay-ignore /PATTERN/. Otherwise record it again.';
 
 /** The same invocation, with its tape. */
 export async function withTape(invocation: Invocation): Promise<Invocation> {
   const { flags, args } = invocation;
-  if (flags.record !== undefined && flags.replay !== undefined) throw new UsageError('Give --record or --replay, not both.');
-  const isChat = flags.interactive || (flags.record && !flags.agent && !flags.prompt && !args.length && process.stdin.isTTY);
+  if (flags.record !== undefined && flags.replay !== undefined)
+    throw new UsageError('Give --record or --replay, not both.');
+  const isChat =
+    flags.interactive ||
+    (flags.record && !flags.agent && !flags.prompt && !args.length && process.stdin.isTTY);
   if (isChat || flags.resume !== undefined)
-    throw new UsageError('A recording holds one run from its prompt on, so it does not go with a chat or --resume.');
+    throw new UsageError(
+      'A recording holds one run from its prompt on, so it does not go with a chat or --resume.',
+    );
   if (flags.replay !== undefined) return replaying(invocation, flags.replay);
   if (flags['replay-ignore']) throw new UsageError('--replay-ignore goes with --replay FILE.');
   return { ...invocation, tape: recording(flags) };
@@ -48,7 +62,9 @@ function recording(flags: Flags): Tape {
     try {
       replayModel(file);
     } catch {
-      throw new UsageError(`--record ${file}: this exists and is not a recording. Name another file, or remove it.`);
+      throw new UsageError(
+        `--record ${file}: this exists and is not a recording. Name another file, or remove it.`,
+      );
     }
   }
   const recorder = createRecorder(file, { folders: folders() });
@@ -66,7 +82,8 @@ function keptFlags(flags: Flags): string[] {
     kept.system = parts.filter(Boolean).join('\n\n');
   }
   const schema = flags['output-schema'];
-  if (schema !== undefined && !isInline(schema)) kept['output-schema'] = readNamedFile('--output-schema', schema);
+  if (schema !== undefined && !isInline(schema))
+    kept['output-schema'] = readNamedFile('--output-schema', schema);
   return KEPT.flatMap((name) => (kept[name] === undefined ? [] : [`--${name}=${kept[name]}`]));
 }
 
@@ -92,7 +109,11 @@ async function replaying(invocation: Invocation, file: string): Promise<Invocati
         if (result.stopReason !== 'cancelled') model.verify();
         return result;
       } catch (error) {
-        return { ...result, stopReason: 'error', error: { code: 'replay_drift', message: `${messageOf(error)}\n${ADVICE}` } };
+        return {
+          ...result,
+          stopReason: 'error',
+          error: { code: 'replay_drift', message: `${messageOf(error)}\n${ADVICE}` },
+        };
       }
     },
   };

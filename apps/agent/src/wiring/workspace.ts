@@ -1,3 +1,4 @@
+import type { Graph } from '@toolspan/graph';
 import { openProject, type Project, type Settings, type StatePaths, statePaths } from '@toolspan/project';
 import {
   type ApprovalPolicy,
@@ -23,6 +24,8 @@ type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
 export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions' | 'notices'> {
   registry: ToolRegistry;
+  /** The graphs that `-a` names. */
+  graphs: Graph[];
   settings: Settings;
   paths: StatePaths;
   /** The model that the user named, by flag, environment or settings. */
@@ -47,6 +50,8 @@ export interface WorkspaceOptions {
   interactive?: boolean;
   /** `false` for a command that reports problems as its result. */
   warnings?: boolean;
+  /** `run`: the command runs the graph of `-a`, so a fault in it is bad usage. By default graphs are tools. */
+  graphs?: 'run' | 'tools';
 }
 
 /** Opens the sources, hands them to `work`, and stops them when it ends. */
@@ -58,16 +63,15 @@ export async function withWorkspace<T>(
   const registry = new ToolRegistry();
   const tracing = await openTracing();
   try {
-    const workspace = await openWorkspace(invocation, options, registry);
-    return await work(Object.assign(workspace, { tracing }));
+    return await work(await openWorkspace({ ...invocation, tracing }, options, registry));
   } finally {
     await Promise.all([registry.close(), tracing?.flush()]);
   }
 }
 
 async function openWorkspace(
-  invocation: Invocation,
-  { builtins = 'default', interactive = true, warnings = true }: WorkspaceOptions,
+  invocation: Invocation & Pick<Workspace, 'tracing'>,
+  { builtins = 'default', interactive = true, warnings = true, graphs = 'tools' }: WorkspaceOptions,
   registry: ToolRegistry,
 ): Promise<Workspace> {
   const { flags, signal } = invocation;
@@ -89,9 +93,11 @@ async function openWorkspace(
   });
   const project = await untilAborted(opening, signal);
   for (const source of project.sources) registry.addSource(source);
-  if (flags.tool || flags.toolbox || (builtins === 'default' && !flags.only)) {
-    registry.addSource(await openToolbox(invocation, project, paths.results));
-  }
+  const named = flags.agent && (await import('./named-graphs.ts')).readGraphs(flags.agent, project, graphs);
+  const openBuiltins = () => openToolbox(invocation, project, paths.results, named?.codeFiles);
+  const hasBuiltins = flags.tool || flags.toolbox || (builtins === 'default' && !flags.only);
+  const toolbox = hasBuiltins ? await openBuiltins() : undefined;
+  if (toolbox) registry.addSource(toolbox);
 
   const { settings, skills, instructions } = project;
   const policy = approvalPolicy(flags, settings, interactive);
@@ -99,6 +105,7 @@ async function openWorkspace(
   const workspace: Workspace = {
     ...invocation,
     registry,
+    graphs: [],
     settings,
     skills,
     instructions,
@@ -115,12 +122,19 @@ async function openWorkspace(
       shown.add(text);
     },
   };
+  // A graph's nodes name their own built-ins, also where the command offers none.
+  await named?.open(workspace, toolbox ?? (await openBuiltins()));
   if (warnings) project.notices.forEach(note);
   if (warnings) workspace.problems().forEach(workspace.showProblem);
   return workspace;
 }
 
-async function openToolbox({ flags }: Invocation, project: Project, results: string): Promise<ToolSource> {
+async function openToolbox(
+  { flags }: Invocation,
+  project: Project,
+  results: string,
+  codeFiles: string[] = [],
+): Promise<ToolSource> {
   const { toolbox } = await import('@toolspan/toolbox');
   return asUsage(() =>
     toolbox({
@@ -128,7 +142,7 @@ async function openToolbox({ flags }: Invocation, project: Project, results: str
       select: flags.toolbox,
       allowDirs: [...(flags['allow-dir'] ?? []), ...project.settings.allowDirs],
       readableDirs: [results],
-      protectedPaths: project.protectedPaths,
+      protectedPaths: [...project.protectedPaths, ...codeFiles],
     }),
   );
 }

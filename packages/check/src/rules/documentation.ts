@@ -18,7 +18,9 @@ export function* documentation(tool: RegisteredTool): Generator<Remark> {
 
   const named = new Set(description.split(/[^\p{L}\p{N}_$-]+/u));
   const bare = fieldsOf(tool.inputSchema)
-    .filter(([name, field]) => !isExplained(field, tool.inputSchema) && !isExplainedIn(description, named, name))
+    .filter(
+      ([name, field]) => !isExplained(field, tool.inputSchema) && !isExplainedIn(description, named, name),
+    )
     .map(([name]) => name);
   if (bare.length) {
     yield {
@@ -45,7 +47,8 @@ const MAX_DEPTH = 4;
 /** A field needs no text of its own if it lists its values, or if all of its parts are explained. */
 function isExplained(field: unknown, root: JsonSchema, depth = 0): boolean {
   if (!isRecord(field) || depth > MAX_DEPTH) return false;
-  if (String(field.description ?? '').trim() || field.enum || 'const' in field || field.type === 'null') return true;
+  if (String(field.description ?? '').trim() || field.enum || 'const' in field || field.type === 'null')
+    return true;
   const target = typeof field.$ref === 'string' && valueAt(root, field.$ref.split('/').slice(1));
   const parts = [target, field.items, field.anyOf, field.oneOf, fieldsOf(field).map(([, part]) => part)]
     .flat()

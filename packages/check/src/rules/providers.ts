@@ -13,7 +13,10 @@ export interface ProviderChange {
 }
 
 /** Lowers a tool for every provider. What several of them do alike is told once. */
-export function providerChanges(tool: RegisteredTool): { changes: ProviderChange[]; refusals: Map<string, string[]> } {
+export function providerChanges(tool: RegisteredTool): {
+  changes: ProviderChange[];
+  refusals: Map<string, string[]>;
+} {
   const changes = new Map<string, ProviderChange>();
   const refusals = new Map<string, string[]>();
   for (const target of LOWERING_TARGETS) {
@@ -27,7 +30,10 @@ export function providerChanges(tool: RegisteredTool): { changes: ProviderChange
   return { changes: [...changes.values()], refusals };
 }
 
-export function* providerRemarks(changes: ProviderChange[], refusals: Map<string, string[]>): Generator<Remark> {
+export function* providerRemarks(
+  changes: ProviderChange[],
+  refusals: Map<string, string[]>,
+): Generator<Remark> {
   for (const [reason, providers] of refusals) {
     const message = `It is left out of requests to ${providers.join(', ')}: ${reason}.`;
     yield { rule: 'provider-refusal', severity: 'error', message, fix: 'Correct the schema at that place.' };

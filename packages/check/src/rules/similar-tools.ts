@@ -28,7 +28,11 @@ export function nearDuplicates(tools: readonly RegisteredTool[]): Finding[] {
   return profiles.flatMap(({ tool, name, words }, place) => {
     const twin = profiles
       .slice(0, place)
-      .find((other) => other.tool.ownName !== tool.ownName && (other.name === name || overlap(words, other.words) >= ALIKE));
+      .find(
+        (other) =>
+          other.tool.ownName !== tool.ownName &&
+          (other.name === name || overlap(words, other.words) >= ALIKE),
+      );
     if (!twin) return [];
     return about(tool, {
       rule: 'near-duplicate',

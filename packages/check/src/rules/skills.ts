@@ -15,7 +15,15 @@ export interface CheckedSkill {
   leniencies: readonly { rule: string; message: string; line?: number | undefined }[];
 }
 
-const FIELDS = ['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools', 'disable-model-invocation'];
+const FIELDS = [
+  'name',
+  'description',
+  'license',
+  'compatibility',
+  'metadata',
+  'allowed-tools',
+  'disable-model-invocation',
+];
 const MAX_COMPATIBILITY_LENGTH = 500;
 const ADVISED_LINES = 500;
 
@@ -33,7 +41,10 @@ export function checkSkills(skills: readonly CheckedSkill[]): Finding[] {
       }),
     );
     const remarks = [...frontMatterRemarks(skill), ...bodyRemarks(skill)];
-    return [...forgiven, ...remarks.map(({ message, fix, ...kind }) => ({ ...kind, ...place, message, fix }))];
+    return [
+      ...forgiven,
+      ...remarks.map(({ message, fix, ...kind }) => ({ ...kind, ...place, message, fix })),
+    ];
   });
 }
 
@@ -49,7 +60,12 @@ function* frontMatterRemarks({ name, description, frontMatter }: CheckedSkill): 
   const { compatibility = '', metadata } = frontMatter;
   if (typeof compatibility !== 'string' || compatibility.length > MAX_COMPATIBILITY_LENGTH) {
     const message = `"compatibility" is not a text of at most ${MAX_COMPATIBILITY_LENGTH} characters.`;
-    yield { rule: 'skill-field', severity: 'error', message, fix: 'Say in one sentence what the skill needs.' };
+    yield {
+      rule: 'skill-field',
+      severity: 'error',
+      message,
+      fix: 'Say in one sentence what the skill needs.',
+    };
   }
   if (metadata && !isRecord(metadata)) {
     const fix = 'Write it as indented "key: value" lines.';
@@ -57,7 +73,10 @@ function* frontMatterRemarks({ name, description, frontMatter }: CheckedSkill): 
   }
   // Agents add fields of their own, so only a likely slip is reported.
   for (const field of Object.keys(frontMatter).filter((key) => !FIELDS.includes(key))) {
-    const [near] = nearNames(field, FIELDS.filter((known) => Math.abs(known.length - field.length) < 3));
+    const [near] = nearNames(
+      field,
+      FIELDS.filter((known) => Math.abs(known.length - field.length) < 3),
+    );
     const message = `The format has no field "${field}".`;
     if (near) yield { rule: 'skill-field', severity: 'warning', message, fix: `Write "${near}".` };
   }

@@ -112,7 +112,12 @@ function* partMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side:
   if (isRecord(wanted.items) && given.items !== false)
     yield* misfits(schemaOf(given.items), wanted.items, `${path}[]`, side);
   for (const [place, item] of listOf(wanted.prefixItems).entries())
-    yield* misfits(schemaOf(listOf(given.prefixItems)[place] ?? given.items), schemaOf(item), `${path}[${place}]`, side);
+    yield* misfits(
+      schemaOf(listOf(given.prefixItems)[place] ?? given.items),
+      schemaOf(item),
+      `${path}[${place}]`,
+      side,
+    );
 }
 
 /** The fields of an object, with those of each schema that it is `allOf`. */

@@ -34,10 +34,15 @@ export function parseSnapshot(text: string): Snapshot {
   if (!isRecord(stored) || stored.format !== FORMAT)
     throw new SyntaxError('This is not a snapshot. Make one with toolspan check --save-snapshot FILE.');
   if (stored.version !== VERSION)
-    throw new SyntaxError(`This snapshot has version ${stored.version}, and this toolspan reads version ${VERSION}. Upgrade toolspan.`);
-  const isTool = (tool: unknown): boolean => isRecord(tool) && typeof tool.name === 'string' && isRecord(tool.inputSchema);
+    throw new SyntaxError(
+      `This snapshot has version ${stored.version}, and this toolspan reads version ${VERSION}. Upgrade toolspan.`,
+    );
+  const isTool = (tool: unknown): boolean =>
+    isRecord(tool) && typeof tool.name === 'string' && isRecord(tool.inputSchema);
   if (!Array.isArray(stored.tools) || !stored.tools.every(isTool))
-    throw new SyntaxError('This snapshot is damaged: each of its tools needs a name and an inputSchema. Save it again.');
+    throw new SyntaxError(
+      'This snapshot is damaged: each of its tools needs a name and an inputSchema. Save it again.',
+    );
   return stored as unknown as Snapshot;
 }
 

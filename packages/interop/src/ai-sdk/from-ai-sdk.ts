@@ -21,13 +21,17 @@ export interface FromAiSdkOptions {
 }
 
 /** A source of the AI SDK's tools. Their `needsApproval` asks through the pipeline's approver. */
-export function fromAiSdk(tools: ToolSet, { label = 'ai-sdk', context }: FromAiSdkOptions = {}): Promise<ToolSource<Tool>> {
+export function fromAiSdk(
+  tools: ToolSet,
+  { label = 'ai-sdk', context }: FromAiSdkOptions = {},
+): Promise<ToolSource<Tool>> {
   return takeIn(label, Object.entries(tools), (name, tool) => convert(name, tool as SdkTool, context));
 }
 
 async function convert(name: string, tool: SdkTool, context: unknown): Promise<Tool> {
   const { description, execute, needsApproval, toModelOutput } = tool;
-  if (!execute) throw new Error('it has no execute function, so only its provider or your own code can run it.');
+  if (!execute)
+    throw new Error('it has no execute function, so only its provider or your own code can run it.');
   if (tool.type === 'provider') throw new Error('only its own provider knows how to describe it.');
   // Version 6 has the context under its experimental name.
   const newCall = () => ({ toolCallId: newCallId(), messages: [], context, experimental_context: context });
@@ -36,13 +40,15 @@ async function convert(name: string, tool: SdkTool, context: unknown): Promise<T
     description: typeof description === 'function' ? description({ context }) : description,
     inputSchema: await schemaOf(tool),
     examples: tool.inputExamples?.map(({ input }) => input),
-    review: async (input) => reviewOf(typeof needsApproval === 'function' ? await needsApproval(input, newCall()) : needsApproval),
+    review: async (input) =>
+      reviewOf(typeof needsApproval === 'function' ? await needsApproval(input, newCall()) : needsApproval),
     async handler(input, call) {
       const options = { ...newCall(), abortSignal: call?.signal };
       const output = await lastOf(await execute.call(tool, input, options), call);
       const shown = await toModelOutput?.call(tool, { toolCallId: options.toolCallId, input, output });
       if (!shown) return output;
-      if (shown.type === 'execution-denied') return toolError(shown.reason ?? 'The call was denied.', 'denied');
+      if (shown.type === 'execution-denied')
+        return toolError(shown.reason ?? 'The call was denied.', 'denied');
       if (shown.type === 'content') return toolResult(output, shown.value.map(partOf));
       const text = typeof shown.value === 'string' ? shown.value : JSON.stringify(shown.value);
       return shown.type.startsWith('error') ? toolError(text) : toolResult(output, [{ type: 'text', text }]);

@@ -38,7 +38,9 @@ function sdkPart(part: ContentPart): Extract<ModelOutput, { type: 'content' }>['
   if (part.type === 'text') return { type: 'text', text: part.text };
   const { data, mimeType: mediaType } = part;
   // Version 7, which brought `isStepCount`, warns of the only form that version 6 takes.
-  return Object.hasOwn(sdk, 'isStepCount') ? { type: 'file', data: { type: 'data', data }, mediaType } : { type: 'image-data', data, mediaType };
+  return Object.hasOwn(sdk, 'isStepCount')
+    ? { type: 'file', data: { type: 'data', data }, mediaType }
+    : { type: 'image-data', data, mediaType };
 }
 
 function isImage(part: ContentPart): boolean {

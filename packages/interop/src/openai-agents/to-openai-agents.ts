@@ -16,10 +16,14 @@ export function toOpenAiAgents(tools: Tools, options: HandOverOptions = {}): Fun
       // Strict mode allows no optional field. The pipeline checks the input instead.
       strict: false,
       async execute(input, _context, details) {
-        const content = contentOf(await call(input, { id: details?.toolCall?.callId, signal: details?.signal }));
+        const content = contentOf(
+          await call(input, { id: details?.toolCall?.callId, signal: details?.signal }),
+        );
         if (content.every((part) => part.type === 'text')) return textOf({ content }, '\n');
         return content.map((part) =>
-          part.type === 'text' ? { type: 'text', text: part.text } : { type: 'image', image: `data:${part.mimeType};base64,${part.data}` },
+          part.type === 'text'
+            ? { type: 'text', text: part.text }
+            : { type: 'image', image: `data:${part.mimeType};base64,${part.data}` },
         );
       },
     }),

@@ -3,7 +3,10 @@ import type { FinishReason, ModelReply, ModelRequest, Usage } from '@toolspan/pr
 import { type Message, textOf } from '@toolspan/tools-generics';
 
 const PROVIDERS = new Map([['openai-chat', 'openai']]);
-const FINISH_REASONS: Partial<Record<FinishReason, string>> = { calls: 'tool_call', refusal: 'content_filter' };
+const FINISH_REASONS: Partial<Record<FinishReason, string>> = {
+  calls: 'tool_call',
+  refusal: 'content_filter',
+};
 
 /** `openai-chat:gpt-5` has the provider `openai` and the model `gpt-5`. */
 export function splitModelId(id: string): { provider: string; model: string } {
@@ -13,7 +16,11 @@ export function splitModelId(id: string): { provider: string; model: string } {
 
 export function operationAttributes(operation: string, modelId: string): Attributes {
   const { provider, model } = splitModelId(modelId);
-  return { 'gen_ai.operation.name': operation, 'gen_ai.provider.name': provider, 'gen_ai.request.model': model };
+  return {
+    'gen_ai.operation.name': operation,
+    'gen_ai.provider.name': provider,
+    'gen_ai.request.model': model,
+  };
 }
 
 export function usageAttributes(usage: Usage): Attributes {
@@ -29,7 +36,12 @@ export function finishReasonOf({ finishReason }: ModelReply): string {
 }
 
 export function requestContent({ system, messages, tools = [] }: ModelRequest): Attributes {
-  const definitions = tools.map(({ name, description, inputSchema }) => ({ type: 'function', name, description, parameters: inputSchema }));
+  const definitions = tools.map(({ name, description, inputSchema }) => ({
+    type: 'function',
+    name,
+    description,
+    parameters: inputSchema,
+  }));
   return {
     'gen_ai.system_instructions': system ? JSON.stringify([{ type: 'text', content: system }]) : undefined,
     'gen_ai.input.messages': JSON.stringify(messages.map(conventional)),
@@ -45,10 +57,16 @@ export function replyContent(reply: ModelReply): Attributes {
 /** A message in the conventions' form. An image is named, since its bytes would swamp a span. */
 function conventional(message: Message): { role: string; parts: object[] } {
   if (message.role === 'tool')
-    return { role: 'tool', parts: [{ type: 'tool_call_response', id: message.callId, response: textOf(message, '\n') }] };
+    return {
+      role: 'tool',
+      parts: [{ type: 'tool_call_response', id: message.callId, response: textOf(message, '\n') }],
+    };
   const parts = message.content.map((part) => {
-    if (part.type === 'call') return { type: 'tool_call', id: part.id, name: part.name, arguments: part.input };
-    return part.type === 'image' ? { type: 'image', mime_type: part.mimeType } : { type: part.type, content: part.text };
+    if (part.type === 'call')
+      return { type: 'tool_call', id: part.id, name: part.name, arguments: part.input };
+    return part.type === 'image'
+      ? { type: 'image', mime_type: part.mimeType }
+      : { type: part.type, content: part.text };
   });
   return { role: message.role, parts };
 }

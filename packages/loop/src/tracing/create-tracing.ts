@@ -1,6 +1,6 @@
 import { type TracerProvider, trace } from '@opentelemetry/api';
 import type { Model } from '@toolspan/provider';
-import { callTool, type Schema } from '@toolspan/tools-generics';
+import { callTool } from '@toolspan/tools-generics';
 import type { AgentEvent } from '../events.ts';
 import type { AgentOptions } from '../options.ts';
 import { operationAttributes, usageAttributes } from './attributes.ts';
@@ -19,7 +19,7 @@ export interface TracingOptions {
 
 export interface Tracing {
   /** The same options, for an agent whose runs, requests and calls are spans. */
-  agent<S extends Schema>(options: AgentOptions<S>): AgentOptions<S>;
+  agent<Options extends Partial<AgentOptions>>(options: Options): Options;
   /** The same model with a span for each request, for one that does not go through `agent`. */
   model(model: Model): Model;
   /** `callTool` with a span, for a call that no run makes. */
@@ -27,16 +27,20 @@ export interface Tracing {
 }
 
 /** Makes OpenTelemetry spans by the GenAI conventions. Exporting them is the application's part. */
-export function createTracing({ tracerProvider = trace.getTracerProvider(), content = false, agentName = 'toolspan' }: TracingOptions = {}): Tracing {
+export function createTracing({
+  tracerProvider = trace.getTracerProvider(),
+  content = false,
+  agentName = 'toolspan',
+}: TracingOptions = {}): Tracing {
   const settings = { tracer: tracerProvider.getTracer('@toolspan/loop'), content, agentName };
   return {
     callTool: traceCall(callTool, settings),
     model: (model) => traceModel(model, settings),
     agent: (options) => ({
       ...options,
-      model: traceModel(options.model, settings),
+      ...(options.model && { model: traceModel(options.model, settings) }),
       callTool: traceCall(options.callTool ?? callTool, settings),
-      onEvent(event) {
+      onEvent(event: AgentEvent) {
         traceRun(event, settings);
         options.onEvent?.(event);
       },
@@ -50,7 +54,10 @@ function traceRun(event: AgentEvent, settings: Settings): void {
     traceRun(event.event, settings);
   } else if (event.type === 'run_start') {
     const { tracer, agentName } = settings;
-    const attributes = { ...operationAttributes('invoke_agent', event.model), 'gen_ai.agent.name': agentName };
+    const attributes = {
+      ...operationAttributes('invoke_agent', event.model),
+      'gen_ai.agent.name': agentName,
+    };
     const parent = aroundRun();
     const span = tracer.startSpan(`invoke_agent ${agentName}`, { attributes }, parent);
     const run = { span, context: trace.setSpan(parent, span), ended: false };

@@ -29,7 +29,11 @@ export function aroundStep(): Context {
 }
 
 /** A message may quote a prompt or a result, so it counts as content. */
-export function markFailed(span: Span, { code, message }: { code: string; message: string }, settings: Settings): void {
+export function markFailed(
+  span: Span,
+  { code, message }: { code: string; message: string },
+  settings: Settings,
+): void {
   span.setAttribute('error.type', code);
   span.setStatus({ code: SpanStatusCode.ERROR, ...(settings.content && { message }) });
 }

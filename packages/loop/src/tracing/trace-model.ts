@@ -1,7 +1,14 @@
 import { context, SpanKind, trace } from '@opentelemetry/api';
 import { type Model, ModelError, type ModelEvent, type ModelRequest } from '@toolspan/provider';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { finishReasonOf, operationAttributes, replyContent, requestContent, splitModelId, usageAttributes } from './attributes.ts';
+import {
+  finishReasonOf,
+  operationAttributes,
+  replyContent,
+  requestContent,
+  splitModelId,
+  usageAttributes,
+} from './attributes.ts';
 import { aroundStep, markFailed, type Settings } from './spans.ts';
 
 /** The same model, with a `chat` span for each request. */
@@ -25,9 +32,13 @@ export function traceModel(model: Model, settings: Settings): Model {
       const next = context.bind(trace.setSpan(parent, span), events.next.bind(events));
       for (let step = await next(); !step.done; step = await next()) {
         const event = step.value;
-        if (event.type === 'retry') span.addEvent('toolspan.retry', { attempt: event.attempt, delay_ms: event.delayMs });
+        if (event.type === 'retry')
+          span.addEvent('toolspan.retry', { attempt: event.attempt, delay_ms: event.delayMs });
         if (event.type === 'finish') {
-          span.setAttributes({ ...usageAttributes(event.usage), 'gen_ai.response.finish_reasons': [finishReasonOf(event)] });
+          span.setAttributes({
+            ...usageAttributes(event.usage),
+            'gen_ai.response.finish_reasons': [finishReasonOf(event)],
+          });
           if (withContent) span.setAttributes(replyContent(event));
         }
         yield event;

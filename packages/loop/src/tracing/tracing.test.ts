@@ -1,4 +1,8 @@
-import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  SimpleSpanProcessor,
+} from '@opentelemetry/sdk-trace-base';
 import { ModelError } from '@toolspan/provider';
 import { scriptedModel } from '@toolspan/testing';
 import { textOf, wrapMCPTool } from '@toolspan/tools-generics';
@@ -26,7 +30,10 @@ const stock = wrapMCPTool({ name: 'stock', handler: ({ sku }) => `private count 
 const callStock = { calls: [{ name: 'stock', input: { sku: 'private-sku' } }], usage: { inputTokens: 7 } };
 
 it('makes a span of each run, request and call, by the conventions and without content', async () => {
-  const { agent, spans, tree } = traced([callStock, { calls: [{ name: 'nope' }] }, 'private answer'], [stock]);
+  const { agent, spans, tree } = traced(
+    [callStock, { calls: [{ name: 'nope' }] }, 'private answer'],
+    [stock],
+  );
   await agent.run('private prompt');
   expect(tree()).toEqual(['invoke_agent(chat execute_tool chat execute_tool chat)']);
   expect(spans()[0]).toMatchObject({
@@ -39,16 +46,22 @@ it('makes a span of each run, request and call, by the conventions and without c
     },
   });
   expect(spans()[3]).toMatchObject({ attributes: { 'error.type': 'unknown_tool' }, status: { code: 2 } });
-  expect(JSON.stringify(spans().map(({ attributes, status }) => [attributes, status]))).not.toMatch(/private|no tool/);
+  expect(JSON.stringify(spans().map(({ attributes, status }) => [attributes, status]))).not.toMatch(
+    /private|no tool/,
+  );
 });
 
 it('adds content when asked to', async () => {
   const { agent, spans } = traced([callStock, 'Four.'], [stock], { content: true });
   await agent.run('How many?');
   const [first, call, last] = spans().map((span) => span.attributes);
-  expect(JSON.parse(first['gen_ai.input.messages'])).toEqual([{ role: 'user', parts: [{ type: 'text', content: 'How many?' }] }]);
+  expect(JSON.parse(first['gen_ai.input.messages'])).toEqual([
+    { role: 'user', parts: [{ type: 'text', content: 'How many?' }] },
+  ]);
   expect(call['gen_ai.tool.call.arguments']).toBe('{"sku":"private-sku"}');
-  expect(JSON.parse(last['gen_ai.output.messages'])).toMatchObject([{ finish_reason: 'stop', parts: [{ content: 'Four.' }] }]);
+  expect(JSON.parse(last['gen_ai.output.messages'])).toMatchObject([
+    { finish_reason: 'stop', parts: [{ content: 'Four.' }] },
+  ]);
 });
 
 it('keeps runs apart that nest and go side by side', async () => {
@@ -56,7 +69,8 @@ it('keeps runs apart that nest and go side by side', async () => {
     name: 'ask',
     handler: (_, { agent }) => Promise.all([agent.run('inner'), agent.duplicate().run('inner')]),
   });
-  const reply = ({ messages }) => (textOf(messages.at(-1)) === 'outer' ? { calls: [{ name: 'ask' }] } : 'done');
+  const reply = ({ messages }) =>
+    textOf(messages.at(-1)) === 'outer' ? { calls: [{ name: 'ask' }] } : 'done';
   const { agent, tree } = traced(reply, [ask]);
   await Promise.all([agent.run('outer'), agent.run('outer')]);
   await agent.run('last');

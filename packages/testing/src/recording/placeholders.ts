@@ -20,7 +20,9 @@ export function placeholders(given: Folders = {}, secrets: readonly string[] = [
   const ofEnvironment = Object.entries(process.env).flatMap(([name, value = '']) =>
     SECRET_VARIABLE.test(name) && value.trim().length >= MIN_SECRET_LENGTH ? [value.trim()] : [],
   );
-  const keys = [...ofEnvironment, ...secrets.filter(Boolean)].flatMap(spellings).sort((a, b) => b.length - a.length);
+  const keys = [...ofEnvironment, ...secrets.filter(Boolean)]
+    .flatMap(spellings)
+    .sort((a, b) => b.length - a.length);
   const folders = Object.entries({ cwd: process.cwd(), ...given })
     .filter(([, path]) => parse(path).root !== path)
     .sort(([, a], [, b]) => b.length - a.length)

@@ -1,6 +1,12 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Model, ModelError, type ModelEvent, type ModelReply, type ModelRequest } from '@toolspan/provider';
+import {
+  type Model,
+  ModelError,
+  type ModelEvent,
+  type ModelReply,
+  type ModelRequest,
+} from '@toolspan/provider';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { type Folders, placeholders } from './placeholders.ts';
 import { type Exchange, FORMAT, type RecordedRun, type Recording, VERSION } from './recording.ts';
@@ -39,7 +45,14 @@ export function createRecorder(file: string, options: RecorderOptions = {}): Rec
     exchanges.push({ request: { ...places, options: seen.options }, ...hide(outcome) });
     traits ??= hide({ id: model.id, contextWindow: model.contextWindow, maxTools: model.maxTools });
     const lists = { systems: systems.items, tools: tools.items, messages: messages.items };
-    save(file, { format: FORMAT, version: VERSION, model: traits, run: hide(recorder.run), ...lists, exchanges });
+    save(file, {
+      format: FORMAT,
+      version: VERSION,
+      model: traits,
+      run: hide(recorder.run),
+      ...lists,
+      exchanges,
+    });
   }
 
   async function* stream(model: Model, request: ModelRequest): AsyncGenerator<ModelEvent> {

@@ -51,12 +51,16 @@ export function readRecording(file: string): Recording {
     if (statSync(file).size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MiB`);
     stored = JSON.parse(decodeText(readFileSync(file)));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw refuse('there is no such file. Record a run first');
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT')
+      throw refuse('there is no such file. Record a run first');
     throw refuse(`this is not a recording (${messageOf(error)}). Record the run again`);
   }
-  if (!isRecord(stored) || stored.format !== FORMAT) throw refuse('this is not a recording. Make one with --record FILE');
+  if (!isRecord(stored) || stored.format !== FORMAT)
+    throw refuse('this is not a recording. Make one with --record FILE');
   if (stored.version !== VERSION)
-    throw refuse(`this recording has version ${stored.version}, and this toolspan reads version ${VERSION}. Upgrade toolspan`);
+    throw refuse(
+      `this recording has version ${stored.version}, and this toolspan reads version ${VERSION}. Upgrade toolspan`,
+    );
   const recording = stored as unknown as Recording;
   if (!isWhole(recording)) throw refuse('this recording is damaged. Record the run again');
   return recording;
@@ -77,7 +81,9 @@ function isWhole(recording: Recording): boolean {
   };
   try {
     const { prompt = '', system = '', flags = [] } = recording.run;
-    return [recording.model.id, prompt, system, ...flags].every(isText) && recording.exchanges.every(isExchange);
+    return (
+      [recording.model.id, prompt, system, ...flags].every(isText) && recording.exchanges.every(isExchange)
+    );
   } catch {
     return false;
   }

@@ -51,7 +51,8 @@ export function replayModel(source: string | URL, options: ReplayOptions = {}): 
         unused.splice(place, 1);
         return candidate.exchange;
       }
-      if (!nearest || difference.shared > nearest.shared) nearest = { ...difference, number: candidate.number };
+      if (!nearest || difference.shared > nearest.shared)
+        nearest = { ...difference, number: candidate.number };
     }
     const total = recording.exchanges.length;
     drift = drifted(
@@ -88,7 +89,10 @@ export function replayModel(source: string | URL, options: ReplayOptions = {}): 
     verify() {
       if (drift) throw drift;
       const [next] = unused;
-      if (next) throw drifted(`The run ended without making request ${next.number} of ${recording.exchanges.length}.`);
+      if (next)
+        throw drifted(
+          `The run ended without making request ${next.number} of ${recording.exchanges.length}.`,
+        );
     },
   };
 }
@@ -101,7 +105,8 @@ function masker(ignore: readonly (string | RegExp)[]): (lists: Lists) => Lists {
   const patterns = ignore
     .filter((entry) => typeof entry !== 'string')
     .map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`));
-  const mask = (text: string): string => patterns.reduce((rest, pattern) => rest.replace(pattern, IGNORED), text);
+  const mask = (text: string): string =>
+    patterns.reduce((rest, pattern) => rest.replace(pattern, IGNORED), text);
   return ({ systems, tools, messages }) => ({
     systems: systems.map(mask),
     tools: tools.map((tool) => ({ ...mapTexts(tool, mask), name: tool.name })),

@@ -33,7 +33,9 @@ export function seenRequest(request: ModelRequest): SeenRequest {
 }
 
 function seenMessage(message: Message): SeenMessage {
-  const calls = message.content.flatMap((part) => (part.type === 'call' ? [{ name: part.name, input: part.input }] : []));
+  const calls = message.content.flatMap((part) =>
+    part.type === 'call' ? [{ name: part.name, input: part.input }] : [],
+  );
   const images = message.content.flatMap((part) =>
     part.type === 'image' ? [createHash('sha256').update(part.data).digest('hex').slice(0, 16)] : [],
   );
