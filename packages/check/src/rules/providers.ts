@@ -38,19 +38,24 @@ export function* providerRemarks(
     const message = `It is left out of requests to ${providers.join(', ')}: ${reason}.`;
     yield { rule: 'provider-refusal', severity: 'error', message, fix: 'Correct the schema at that place.' };
   }
-  for (const { providers, path, message, lossy } of changes) {
-    if (path === 'name') {
-      const fix = 'Rename the tool, so that prompts and providers call it by one name.';
-      yield { rule: 'wire-name', severity: 'warning', message, fix };
-    } else if (lossy && !isOnlyClosedness(message)) {
-      yield {
-        rule: 'provider-change',
-        severity: 'info',
-        message: `For ${providers.join(', ')}, at ${path}: ${message}`,
-        fix: "Nothing breaks, since input is still checked against the tool's own schema. A plainer type avoids the change.",
-      };
-    }
+  const renamed = changes.find(({ path }) => path === 'name');
+  if (renamed) {
+    const fix = 'Rename the tool, so that prompts and providers call it by one name.';
+    yield { rule: 'wire-name', severity: 'warning', message: renamed.message, fix };
   }
+  const losses = changes.filter(({ lossy, message }) => lossy && !isOnlyClosedness(message));
+  // One finding for a tool, which tells of the loss that the most providers share.
+  const [widest, ...others] = losses.sort((a, b) => b.providers.length - a.providers.length);
+  if (!widest) return;
+  const more = others.length
+    ? ` It has ${others.length} more such ${others.length > 1 ? 'changes' : 'change'}.`
+    : '';
+  yield {
+    rule: 'provider-change',
+    severity: 'info',
+    message: `For ${widest.providers.join(', ')}, at ${widest.path}: ${widest.message}${more}`,
+    fix: "None is needed, since input is still checked against the tool's own schema.",
+  };
 }
 
 /** Nearly every typed tool refuses unknown fields, and Gemini can't be told so. Saying that of each would be noise. */
