@@ -65,6 +65,9 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@toolspan/batch':
+        specifier: workspace:^
+        version: link:../../packages/batch
       '@toolspan/check':
         specifier: workspace:^
         version: link:../../packages/check
@@ -162,6 +165,9 @@ importers:
       '@toolspan/agent':
         specifier: workspace:^
         version: link:../apps/agent
+      '@toolspan/batch':
+        specifier: workspace:^
+        version: link:../packages/batch
       '@toolspan/doc-code':
         specifier: workspace:^
         version: link:../packages/doc-code
@@ -223,6 +229,25 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../packages/testing
+
+  packages/batch:
+    dependencies:
+      '@toolspan/graph':
+        specifier: workspace:^
+        version: link:../graph
+      '@toolspan/loop':
+        specifier: workspace:^
+        version: link:../loop
+      '@toolspan/provider':
+        specifier: workspace:^
+        version: link:../provider
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../tools-generics
+    devDependencies:
+      '@toolspan/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/check:
     dependencies:

@@ -9,22 +9,26 @@ import type { Workspace } from './workspace.ts';
 
 const PHASES = { download: 'Downloading', convert: 'Converting' };
 
-/** Opens a model: recorded, replayed or traced, if the user asks for that. */
-export async function openModel(...args: Parameters<typeof openAtProvider>): Promise<Model> {
-  const [{ tape, tracing }] = args;
-  const open = (): Promise<Model> => openAtProvider(...args);
-  const model = await (tape ? tape.model(open) : open());
-  return tracing?.model(model) ?? model;
-}
-
-/** Only the model's own provider's code is loaded. */
-async function openAtProvider(
+/** Opens a model: recorded, replayed or traced, if the user asks for that. Only its own provider's code is loaded. */
+export async function openModel(
   workspace: Workspace,
   named: string | undefined = workspace.modelName,
   signal: AbortSignal = workspace.signal,
   endpoint: Pick<HostedModelOptions, 'baseURL' | 'apiKey'> = {},
 ): Promise<Model> {
-  const name = resolveModelName(named, process.env);
+  const { tape, tracing, wrapModel } = workspace;
+  const open = (): Promise<Model> =>
+    openNamed(workspace, resolveModelName(named, process.env), signal, endpoint);
+  const model = await (tape ? tape.model(open) : open());
+  return wrapModel(tracing?.model(model) ?? model);
+}
+
+async function openNamed(
+  workspace: Workspace,
+  name: ModelName,
+  signal: AbortSignal,
+  endpoint: HostedModelOptions,
+): Promise<Model> {
   const { flags, settings } = workspace;
   const options = {
     ...endpoint,
