@@ -78,7 +78,7 @@ it('only warns if the collector refuses', async () => {
 it('loads nothing of OpenTelemetry when it is off', async () => {
   const { env } = await startCollector();
   const { run } = sandbox({}, { ...env, NODE_DEBUG: 'esm' });
-  const loads = async (env) => (await run(CALL, { env })).stderr.includes('@opentelemetry');
+  const loads = async (env) => (await run(CALL, { env })).stderr.includes('start-tracing');
   expect([
     await loads({ OTEL_SDK_DISABLED: 'true' }),
     await loads({ OTEL_EXPORTER_OTLP_ENDPOINT: '' }),
