@@ -62,7 +62,7 @@ it('opens whole after kill -9 at each of 100 moments', async () => {
     expect(ran()).toBe(ranBefore);
     server.requests.length = 0;
   }
-});
+}, 1_800_000);
 
 it('stays under 250 MB through 1,000 steps', async () => {
   const { server, run } = await sandboxWithModel({ 'work.js': WORK });

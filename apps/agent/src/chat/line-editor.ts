@@ -71,7 +71,7 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
       lines = [];
       reader.write('', { ctrl: true, name: 'e' });
       reader.write('', { ctrl: true, name: 'u' });
-      if (wasEmpty) note('Press Ctrl-C again, or Ctrl-D, to leave.');
+      if (wasEmpty) note('\nPress Ctrl-C again, or Ctrl-D, to leave.');
       prompt();
     });
 

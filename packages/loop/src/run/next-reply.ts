@@ -1,6 +1,8 @@
 import { ModelError, type ModelReply, type Usage } from '@toolspan/provider';
 import type { ToolDefinition } from '@toolspan/tools-generics';
+import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
 import { compact, fitWindow } from '../compaction/compact.ts';
+import { pruneCalls } from '../history/prune-calls.ts';
 import type { ToolOffer } from '../search/tool-offer.ts';
 import { nativeReply } from '../selection/native-reply.ts';
 import { structuredReply } from '../selection/structured-reply.ts';
@@ -32,11 +34,13 @@ export function direct(run: Run): Strategy {
 export async function nextReply(run: Run, strategy: Strategy, offer: ToolOffer): Promise<ModelReply> {
   const started = Date.now();
   const before = { ...run.usage };
+  const maxDepth = run.agent.options.limits?.maxInputDepth ?? DEFAULT_CALL_LIMITS.maxInputDepth;
   for (let overflows = 0; ; ) {
     const tools = await offer.tools();
     const wasStructured = isStructured(run);
     try {
-      const { message, finishReason } = await strategy.reply(tools);
+      const { message: whole, finishReason } = await strategy.reply(tools);
+      const message = pruneCalls(whole, maxDepth);
       const usage = usageSince(before, run.usage);
       const durationMs = Date.now() - started;
       if (message.content.length)

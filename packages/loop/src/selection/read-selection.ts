@@ -35,8 +35,8 @@ export function readSelection(
     if (meant.length) return rejected('Its JSON is not valid. Check the quotes, commas and brackets.');
     return rejected(`It holds no JSON object with ${keys.map((key) => `"${key}"`).join(' or ')}.`);
   }
-  const distinct = new Set(meant.flatMap(({ value }) => (value ? [JSON.stringify(value)] : [])));
-  if (distinct.size > 1)
+  const values = meant.flatMap(({ value }) => (value ? [value] : []));
+  if (values.length > 1 && new Set(values.map((value) => JSON.stringify(value))).size > 1)
     return rejected('It holds several different JSON objects. Send only the one that you mean.');
   return readChoice(last, mayPlan);
 }

@@ -56,6 +56,9 @@ function parseLine(line: string): Record<string, unknown> | undefined {
 export function readHeader(file: string): Header {
   const [line = ''] = readLines(file);
   const header = parseLine(line);
+  // Entries are appended as UTF-8, so the file can't stay as it is.
+  if (!header && line.includes('\0') && line.replaceAll('\0', '').includes(FORMAT))
+    throw new Error(`${file} was saved as UTF-16. Save it as UTF-8, and open it again.`);
   if (header?.format !== FORMAT || typeof header.version !== 'number') {
     throw new Error(`${file} is not a toolspan conversation: its first line is not a conversation's header.`);
   }

@@ -116,6 +116,16 @@ describe('a stored conversation', () => {
     expect(() => store.open('new')).toThrow('Upgrade toolspan');
   });
 
+  it('opens a file that Windows saved as UTF-8, and names UTF-16 as the cause', () => {
+    mkdirSync(folder);
+    const sample = readFileSync(new URL('./fixtures/conversation-v1.jsonl', import.meta.url), 'utf8');
+    const saved = `\ufeff${sample.replaceAll('\n', '\r\n')}`;
+    writeFileSync(join(folder, 'narrow.jsonl'), saved);
+    writeFileSync(join(folder, 'wide.jsonl'), saved, 'utf16le');
+    expect([store.open('narrow').messages.length, warnings]).toEqual([4, []]);
+    expect(() => store.open('wide')).toThrow('Save it as UTF-8');
+  });
+
   it('opens format 1', () => {
     mkdirSync(folder);
     copyFileSync(new URL('./fixtures/conversation-v1.jsonl', import.meta.url), join(folder, 'sample.jsonl'));
