@@ -35,7 +35,7 @@ export function parseSnapshot(text: string): Snapshot {
     throw new SyntaxError('This is not a snapshot. Make one with toolspan check --save-snapshot FILE.');
   if (stored.version !== VERSION)
     throw new SyntaxError(
-      `This snapshot has version ${stored.version}, and this toolspan reads version ${VERSION}. Upgrade toolspan.`,
+      `This snapshot has version ${JSON.stringify(stored.version)}, and this toolspan reads version ${VERSION}. Upgrade toolspan.`,
     );
   const isTool = (tool: unknown): boolean =>
     isRecord(tool) && typeof tool.name === 'string' && isRecord(tool.inputSchema);

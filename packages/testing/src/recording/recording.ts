@@ -59,7 +59,7 @@ export function readRecording(file: string): Recording {
     throw refuse('this is not a recording. Make one with --record FILE');
   if (stored.version !== VERSION)
     throw refuse(
-      `this recording has version ${stored.version}, and this toolspan reads version ${VERSION}. Upgrade toolspan`,
+      `this recording has version ${JSON.stringify(stored.version)}, and this toolspan reads version ${VERSION}. Upgrade toolspan`,
     );
   const recording = stored as unknown as Recording;
   if (!isWhole(recording)) throw refuse('this recording is damaged. Record the run again');
