@@ -12,8 +12,8 @@ export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
 
 /** Those of them that hold whatever the model, the tools and the system prompt are. */
 export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | 'tools' | 'system'> {
-  const { flags, callOptions, paths, settings } = workspace;
-  return {
+  const { flags, callOptions, paths, settings, tracing } = workspace;
+  const options: Partial<AgentOptions> = {
     ...callOptions,
     ...selectionOptions(workspace),
     reasoning: flags.reasoning,
@@ -21,6 +21,8 @@ export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | '
     maxResultChars: settings.limits.maxResultChars,
     saveResult: (text) => saveResult(paths.results, text),
   };
+  // Models are traced as they are opened.
+  return tracing?.agent(options) ?? options;
 }
 
 /** The same, for going on with a conversation. It keeps its own system prompt unless a flag gives another. */
