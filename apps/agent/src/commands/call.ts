@@ -6,6 +6,7 @@ import { printJson } from '../terminal/output.ts';
 import { readStdin } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { callHandles } from '../wiring/call-handle.ts';
+import { guardTool } from '../wiring/guard-tool.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 export function run(invocation: Invocation): Promise<number> {
@@ -31,7 +32,15 @@ async function makeCall(workspace: Workspace): Promise<UsedTool> {
   const approve = createApprover({ ...policy, approvedBy: 'user' });
   const agent = (await callHandles(workspace))();
   return view.during(name, () =>
-    callTool(request, { ...callOptions, registry, approve, agent, signal, onEvent: view.onEvent }),
+    callTool(request, {
+      ...callOptions,
+      registry,
+      approve,
+      agent,
+      signal,
+      guard: guardTool,
+      onEvent: view.onEvent,
+    }),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { AgentOptions, Conversation } from '@toolspan/loop';
 import type { Model } from '@toolspan/provider';
 import { readNamedFile } from '../terminal/read-input.ts';
+import { guardTool } from './guard-tool.ts';
 import { saveResult } from './save-result.ts';
 import { selectionOptions } from './selection-options.ts';
 import type { Workspace } from './workspace.ts';
@@ -27,7 +28,12 @@ export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | '
 export function conversationOptions(workspace: Workspace, model: Model, history: Conversation): AgentOptions {
   const options = agentOptions(workspace, model);
   const isGiven = workspace.flags.system !== undefined || workspace.flags.persona !== undefined;
-  return { ...options, history, system: isGiven ? options.system : (history.system ?? options.system) };
+  return {
+    ...options,
+    history,
+    guard: guardTool,
+    system: isGiven ? options.system : (history.system ?? options.system),
+  };
 }
 
 /** `--persona` and `-s`, or else a default; then the project's AGENTS.md. */

@@ -7,7 +7,10 @@ const LONGEST_MS = 2 ** 31 - 1;
 
 let watched: { script: Script; context: { start?: (() => unknown) | undefined } } | undefined;
 
-/** Starts a tool so that its time limit and Ctrl-C reach it even in a loop that never yields. */
+/**
+ * Starts a tool so that its time limit and Ctrl-C reach it even in a loop that never yields. That takes threads,
+ * at many times the cost of a call, so commands that make calls in bulk go without.
+ */
 export function guardTool(start: () => unknown, timeoutMs: number): unknown {
   const vm = process.getBuiltinModule('node:vm');
   watched ??= { script: new vm.Script('start()'), context: vm.createContext({}) };

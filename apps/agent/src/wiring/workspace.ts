@@ -16,10 +16,9 @@ import { untilAborted } from '../interrupts.ts';
 import { note, warn } from '../terminal/output.ts';
 import { canAsk } from '../terminal/questions.ts';
 import { approvalPolicy } from './approval-policy.ts';
-import { guardTool } from './guard-tool.ts';
 import { projectQuestions } from './project-questions.ts';
 
-type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'guard'>;
+type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
 export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
@@ -158,7 +157,6 @@ function callOptions({ flags }: Invocation, { limits }: Settings, policy: Approv
   const seconds = flags['tool-timeout'] ?? limits.toolTimeoutSeconds;
   return {
     approve: createApprover(policy),
-    guard: guardTool,
     ask:
       policy.prompt &&
       (async (...asked) => (await import('../terminal/ask-question.ts')).askQuestion(...asked)),
