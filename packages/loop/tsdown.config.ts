@@ -5,5 +5,6 @@ export default library({
   internal: 'src/internal.ts',
   lock: 'src/store/lock.ts',
   store: 'src/store/index.ts',
+  tracing: 'src/tracing/index.ts',
   embeddings: 'src/store/embeddings/index.ts',
 });

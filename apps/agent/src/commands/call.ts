@@ -32,7 +32,7 @@ async function makeCall(workspace: Workspace): Promise<UsedTool> {
   const approve = createApprover({ ...policy, approvedBy: 'user' });
   const agent = (await callHandles(workspace))();
   return view.during(name, () =>
-    callTool(request, {
+    (workspace.tracing?.callTool ?? callTool)(request, {
       ...callOptions,
       registry,
       approve,

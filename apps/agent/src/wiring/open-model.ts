@@ -9,16 +9,18 @@ import type { Workspace } from './workspace.ts';
 
 const PHASES = { download: 'Downloading', convert: 'Converting' };
 
-/** Opens a model. Only its own provider's code is loaded. */
+/** Opens a model: recorded, replayed or traced, if the user asks for that. Only its own provider's code is loaded. */
 export async function openModel(
   workspace: Workspace,
   named: string | undefined = workspace.modelName,
   signal: AbortSignal = workspace.signal,
   endpoint: Pick<HostedModelOptions, 'baseURL' | 'apiKey'> = {},
 ): Promise<Model> {
-  return workspace.wrapModel(
-    await openNamed(workspace, resolveModelName(named, process.env), signal, endpoint),
-  );
+  const { tape, tracing, wrapModel } = workspace;
+  const open = (): Promise<Model> =>
+    openNamed(workspace, resolveModelName(named, process.env), signal, endpoint);
+  const model = await (tape ? tape.model(open) : open());
+  return wrapModel(tracing?.model(model) ?? model);
 }
 
 async function openNamed(

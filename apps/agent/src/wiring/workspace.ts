@@ -16,12 +16,14 @@ import { untilAborted } from '../interrupts.ts';
 import { note, warn } from '../terminal/output.ts';
 import { canAsk } from '../terminal/questions.ts';
 import { approvalPolicy } from './approval-policy.ts';
+import { openTracing } from './open-tracing.ts';
 import { projectQuestions } from './project-questions.ts';
+import type { CommandTracing } from './start-tracing.ts';
 
 type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
-export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions'> {
+export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions' | 'notices'> {
   registry: ToolRegistry;
   /** The graphs that `-a` names. */
   graphs: Graph[];
@@ -36,6 +38,8 @@ export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instruc
   callOptions: SharedCallOptions;
   /** Whether questions may be put to the user, if there is a terminal. */
   interactive: boolean;
+  /** Set if the `OTEL_*` variables turn tracing on. */
+  tracing?: CommandTracing | undefined;
   /** Everything that is wrong with the sources now. */
   problems(): Problem[];
   /** Warns of a problem, unless that was done already. */
@@ -61,15 +65,16 @@ export async function withWorkspace<T>(
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const registry = new ToolRegistry();
+  const tracing = await openTracing();
   try {
-    return await work(await openWorkspace(invocation, options, registry));
+    return await work(await openWorkspace({ ...invocation, tracing }, options, registry));
   } finally {
-    await registry.close();
+    await Promise.all([registry.close(), tracing?.flush()]);
   }
 }
 
 async function openWorkspace(
-  invocation: Invocation,
+  invocation: Invocation & Pick<Workspace, 'tracing'>,
   {
     builtins = 'default',
     interactive = true,
@@ -115,6 +120,7 @@ async function openWorkspace(
     settings,
     skills,
     instructions,
+    notices: project.notices,
     paths,
     modelName: flags.model || process.env.TOOLSPAN_MODEL || settings.model,
     policy,
@@ -129,7 +135,7 @@ async function openWorkspace(
   };
   // A graph's nodes name their own built-ins, also where the command offers none.
   await named?.open(workspace, toolbox ?? (await openBuiltins()));
-  for (const notice of project.notices) note(notice);
+  if (warnings) project.notices.forEach(note);
   if (warnings) workspace.problems().forEach(workspace.showProblem);
   return workspace;
 }
