@@ -119,6 +119,28 @@ describe('the agent handle', () => {
     expect(texts(model.requests[1]?.messages)).toEqual(['Seed', 'First', 'One', 'Second']);
   });
 
+  it("restores each agent's own prompt from the one that was saved at load, also in a later run", async () => {
+    const { registry } = await pytool(`
+      def _load_pytool(given):
+          global agent, original
+          agent, original = given, given.req["instructions"]
+      def pirate(): agent.req["instructions"] = "Arr."
+      def restore(): agent.req["instructions"] = original`);
+    const prompts = await Promise.all(
+      ['French.', 'German.'].map(async (system) => {
+        const model = scriptedModel([calling('pirate'), 'One', calling('restore'), 'Two']);
+        const agent = createAgent({ model, tools: registry, system });
+        await agent.run('First');
+        await agent.run('Second');
+        return model.requests.map((request) => request.system);
+      }),
+    );
+    expect(prompts).toEqual([
+      ['French.', 'Arr.', 'Arr.', 'French.'],
+      ['German.', 'Arr.', 'Arr.', 'German.'],
+    ]);
+  });
+
   it('lets req be dumped, copied and put back, as the dict that it stands for', async () => {
     const { call } = await withAgent(`
       import json

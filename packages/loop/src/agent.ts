@@ -38,6 +38,7 @@ export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>)
   if (system !== undefined && system !== conversation.system)
     conversation.append({ type: 'system', text: system });
   const state: AgentState = {
+    identity: {},
     options,
     conversation,
     registry: toRegistry(options.tools),

@@ -1,5 +1,6 @@
 import type { AgentHandle, Json, Message } from '@toolspan/tools-generics';
 import { readHistory, type ShownItem, showHistory } from './history-items.ts';
+import { fillSystem } from './load-edits.ts';
 import type { Question } from './protocol.ts';
 
 /** One conversation, and what Python last saw of it. */
@@ -22,11 +23,12 @@ export class AgentBridge {
   readonly #duplicates: Duplicates;
   readonly #fillSystem: (text: string) => string;
 
-  constructor(agent: AgentHandle, duplicates: Duplicates, fillSystem: (text: string) => string) {
+  /** `firstPrompt` takes the place of the system prompt that Python read at load, wherever that comes back. */
+  constructor(agent: AgentHandle, duplicates: Duplicates, firstPrompt: string) {
     this.#agent = agent;
     this.#ofRun = { conversation: agent };
     this.#duplicates = duplicates;
-    this.#fillSystem = fillSystem;
+    this.#fillSystem = (text) => fillSystem(text, firstPrompt);
   }
 
   async answer(question: Question): Promise<Json> {

@@ -2,10 +2,11 @@ import { type CallContext, type Json, toolError } from '@toolspan/tools-generics
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { AgentBridge, type Duplicates } from './agent-bridge.ts';
 import { HostProcess } from './host-process.ts';
+import type { FirstPrompts } from './load-edits.ts';
 import type { HostMessage, Question, Result } from './protocol.ts';
 
 /** What a request needs of a call's context. A load, and a call outside the pipeline, make their own. */
-export type Caller = Pick<CallContext, 'agent' | 'log' | 'progress'> & { isLoad?: boolean };
+export type Caller = Pick<CallContext, 'agent' | 'log' | 'progress'>;
 
 /** `main` waits for Python's main thread, `any` takes it if it is free, and `side` leaves it alone. */
 export type Lane = 'main' | 'any' | 'side';
@@ -13,8 +14,7 @@ export type Lane = 'main' | 'any' | 'side';
 export interface ConnectionSetting {
   python: string;
   cwd: string;
-  /** Fills in a system prompt that Python built from what it read at load. */
-  fillSystem(text: string): string;
+  firstPrompts: FirstPrompts;
   log(text: string): void;
   onRead(file: string, data: string): void;
   /** The process ended unasked. `told` says whether a request failed with that news. */
@@ -135,8 +135,8 @@ export class Connection {
     if (question.what === 'run') this.#nestedRuns++;
     try {
       if (!pending || pending.abandoned) throw toolError('The call that this work belongs to has ended.');
-      const { agent, isLoad } = pending.caller;
-      pending.bridge ??= new AgentBridge(agent, this.#duplicates, isLoad ? String : this.#setting.fillSystem);
+      const { agent } = pending.caller;
+      pending.bridge ??= new AgentBridge(agent, this.#duplicates, this.#setting.firstPrompts.of(agent));
       const value: Json = await pending.bridge.answer(question);
       this.#process.send({ op: 'reply', id, value });
     } catch (error) {

@@ -8,7 +8,7 @@ import {
 import { contentOf, detachedAgent, messageOf } from '@toolspan/tools-generics/internal';
 import { type Caller, Connection, type Ended } from './connection.ts';
 import { ifSlow } from './if-slow.ts';
-import { loadTimeAgent } from './load-edits.ts';
+import { type FirstPrompts, loadTimeAgent } from './load-edits.ts';
 import { failedLoad, type LoadOutcome, requestLoad } from './load-file.ts';
 import type { HostTool, LoadedFile, Result } from './protocol.ts';
 
@@ -18,7 +18,7 @@ export interface HostSetting {
   startTimeoutMs: number;
   /** For a tool folder: the folders that the package `tools` stands for, and the files to be loaded. */
   folder?: { roots: readonly string[]; files: readonly string[] } | undefined;
-  fillSystem(text: string): string;
+  firstPrompts: FirstPrompts;
   log(text: string): void;
   onRead(file: string, data: string): void;
 }
@@ -66,7 +66,7 @@ export class Host {
       file,
       ...(isFirst && { ...folder, pinned: Object.fromEntries(this.read) }),
     };
-    const caller = { agent, log, progress: () => {}, isLoad: true };
+    const caller = { agent, log, progress: () => {} };
     const outcome = await requestLoad(connection, request, caller, {
       python,
       startTimeoutMs,

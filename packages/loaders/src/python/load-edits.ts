@@ -21,6 +21,17 @@ export function loadTimeAgent(): AgentHandle {
   return copy(detachedAgent(PROMPT_OF_THE_RUN));
 }
 
+/** Remembers the prompt that each agent came with, which is what a pytool that saved it at load means. */
+export class FirstPrompts {
+  readonly #byAgent = new WeakMap<object, string>();
+
+  of({ identity, system }: AgentHandle): string {
+    if (!identity) return system;
+    if (!this.#byAgent.has(identity)) this.#byAgent.set(identity, system);
+    return this.#byAgent.get(identity) ?? system;
+  }
+}
+
 export function fillSystem(text: string, promptOfTheRun: string): string {
   return text.split(PROMPT_OF_THE_RUN).join(promptOfTheRun);
 }

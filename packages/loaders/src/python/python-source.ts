@@ -11,7 +11,7 @@ import {
 import { DEFAULT_START_TIMEOUT_MS, displayPath, type LoadOptions } from '../load-options.ts';
 import { findPython } from './find-python.ts';
 import { Host } from './host.ts';
-import { applyLoadEdits, fillSystem, loadTimeAgent } from './load-edits.ts';
+import { applyLoadEdits, FirstPrompts, loadTimeAgent } from './load-edits.ts';
 import type { LoadOutcome } from './load-file.ts';
 import type { HostTool } from './protocol.ts';
 import { WatchedFiles } from './watched-files.ts';
@@ -45,13 +45,13 @@ export class PythonSource implements ToolSource<Tool> {
   readonly #plan: PythonPlan;
   readonly #options: LoadOptions;
   readonly #watched = new WatchedFiles();
+  readonly #firstPrompts = new FirstPrompts();
   readonly #hosts = new Set<Host>();
   /** The newest attempt at each file, and the version that is in use: they differ after a broken save. */
   #latest = new Map<string, Version>();
   #inUse = new Map<string, Version>();
   #toolsByDefinition = new Map<string, Tool>();
   #refreshing: Promise<void> | undefined;
-  #promptOfLastRun = '';
   #closed = false;
 
   constructor(plan: PythonPlan, options: LoadOptions) {
@@ -76,7 +76,8 @@ export class PythonSource implements ToolSource<Tool> {
   }
 
   prepare(agent: AgentHandle): void {
-    this.#promptOfLastRun = agent.system;
+    // It is noted now, before any edit.
+    this.#firstPrompts.of(agent);
     for (const { edits, outcome } of this.#inUse.values()) {
       if (outcome.tools.length || !outcome.problems.length) applyLoadEdits(edits, agent);
     }
@@ -147,7 +148,7 @@ export class PythonSource implements ToolSource<Tool> {
       cwd,
       startTimeoutMs: this.#options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
       folder: roots && { roots, files },
-      fillSystem: (text) => fillSystem(text, this.#promptOfLastRun),
+      firstPrompts: this.#firstPrompts,
       log: (text) => this.#log(text),
       onRead: (file, data) => this.#watched.set(file, data),
     });

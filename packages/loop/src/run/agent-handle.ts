@@ -25,6 +25,10 @@ export class DraftHandle implements AgentHandle {
     this.original = history;
   }
 
+  get identity(): object {
+    return this.parent.agent.identity;
+  }
+
   get history(): Message[] {
     this.draft ??= this.original.slice();
     return this.draft;

@@ -9,6 +9,8 @@ import type { AnswerSchema } from './check-answer.ts';
 
 /** What an agent keeps from one run to the next. */
 export interface AgentState {
+  /** What its handles give as their `identity`. Nested runs share it. */
+  identity: object;
   options: AgentOptions;
   registry: ToolRegistry;
   conversation: Conversation;

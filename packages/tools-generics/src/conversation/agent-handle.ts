@@ -5,6 +5,8 @@ import type { Message } from './message.ts';
  * next request, which stays valid whatever the edit: no call is left without its result.
  */
 export interface AgentHandle {
+  /** The same object on every handle of one agent, in all its runs: a key for what a source keeps about it. */
+  readonly identity?: object | undefined;
   /** The system prompt. */
   system: string;
   /** The history. The list may be changed in place or replaced; to edit a message, put a new one in its place. */

@@ -140,6 +140,7 @@ function boundToCall(agent: AgentHandle, call: CallContext): AgentHandle {
     set history(messages) {
       agent.history = messages;
     },
+    identity: agent.identity,
     flushHistory: () => agent.flushHistory(),
     run: (prompt, { signal } = {}) =>
       call.pause(() =>
