@@ -7,7 +7,9 @@
 //
 // Each contender streams, has the same tools, and is set up as its own docs say (see ./contenders). All but the
 // hand loops validate input: the AI SDK and OpenAI Agents with zod, pi and toolspan with JSON Schema. toolspan
-// also checks each call against approval rules and records it. OpenAI Agents has its tracing off.
+// also checks each call against approval rules and records it. OpenAI Agents has its tracing off. Each runs on the
+// `openai` SDK that it ships with: toolspan bundles version 6, and the hand loop has version 7, which holds on to
+// more memory. The AI SDK uses none.
 // - A step: the time from the first request to the last, as the server sees it, over the number of steps. There
 //   is no warm-up. CPU is that of all the process's threads, from its first call to its last.
 // - Peak memory: the process's largest resident size.
