@@ -16,6 +16,8 @@ ignoredOptionalDependencies:
   - "@node-llama-cpp/*-cuda-ext"
   - "@node-llama-cpp/*-vulkan"
 ignoredBuiltDependencies:
+  - "@swc/core"
+  - protobufjs
   - esbuild
   - node-llama-cpp
 
