@@ -111,6 +111,9 @@ importers:
       '@toolspan/provider-openai':
         specifier: workspace:^
         version: link:../../packages/provider-openai
+      '@toolspan/temporal':
+        specifier: workspace:^
+        version: link:../../packages/temporal
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../../packages/testing
@@ -205,6 +208,9 @@ importers:
       '@toolspan/provider-openai':
         specifier: workspace:^
         version: link:../packages/provider-openai
+      '@toolspan/temporal':
+        specifier: workspace:^
+        version: link:../packages/temporal
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../packages/testing

@@ -13,8 +13,9 @@ const config: UserConfig = library(
     dts: false,
     // zod is installed too, for tools that import it.
     deps: {
-      alwaysBundle: [/^@toolspan\//, /^zod(\/|$)/],
-      neverBundle: [/^@temporalio\//],
+      alwaysBundle: [/^@toolspan\/(?!temporal)/, /^zod(\/|$)/],
+      // An optional peer, which builds its workflows from its own files.
+      neverBundle: [/^@toolspan\/temporal/],
       onlyBundle: false,
     },
     // The `main` of jsonc-parser hides its imports from bundlers.

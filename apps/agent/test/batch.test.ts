@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { cpSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { EXAMPLES, sandbox, sandboxWithModel } from './command.ts';
+import { COMMAND, EXAMPLES, sandbox, sandboxWithModel } from './command.ts';
 
 const read = (cwd, name) => readFileSync(join(cwd, name), 'utf8');
 const results = (cwd) =>
@@ -80,4 +81,12 @@ it('runs a graph for each row, with checked answers as columns', async () => {
   expect((await run([...args, '--input', 'b=2'])).code).toBe(0);
   expect(server.requests.map(({ messages }) => messages[0].text.slice(0, 2))).toEqual(['12']);
   expect(read(cwd, 'out.csv')).toBe('row,a,output.sum,error\r\n1,1,3,\r\n');
+});
+
+it('explains that Temporal support is not installed', () => {
+  const { cwd, env } = sandbox({ 'package.json': '{"type": "module"}' });
+  cpSync(dirname(COMMAND), join(cwd, 'dist'), { recursive: true });
+  const args = ['dist/toolspan.js', 'worker', '--temporal', 'unused'];
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd, env, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('optional package, @toolspan/temporal')]);
 });

@@ -95,9 +95,12 @@ async function runRows(input: Input, results: ResultsFile, options: BatchOptions
     let task: Json;
     try {
       if (!values) throw new Error(fault);
-      task = job.taskOf(values, input.format);
+      task = job.taskOf(values, input);
     } catch (cause) {
-      return job.failure('invalid_input', `${input.file}, line ${line}: ${messageOf(cause)}.`);
+      return job.failure(
+        'invalid_input',
+        `${input.file}, line ${line}: ${messageOf(cause).replace(/\.$/, '')}.`,
+      );
     }
     await throttle?.turn(signal);
     const key = `${hash}-${row}-${input.hashes[row - 1]}`;

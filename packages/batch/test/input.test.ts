@@ -88,3 +88,15 @@ it("turns cells into a tool's arguments", async () => {
   await run({ job: callJob('t', { registry: new ToolRegistry([tool]) }) });
   expect(results().map(({ output }) => output)).toEqual([{ zip: '007', n: 3, on: true }, { zip: '1' }]);
 });
+
+it('reads a decimal comma, and does not guess at a thousands mark', async () => {
+  const inputSchema = { type: 'object', properties: { n: { type: 'number' } } };
+  const registry = new ToolRegistry([wrapMCPTool({ name: 't', inputSchema, handler: ({ n }) => n })]);
+  const { run, results } = project('n;note\n12,5;\n0,125;\n1.200;\n');
+  await run({ job: callJob('t', { registry }) });
+  expect(results().map(({ output, error }) => output ?? error.message)).toEqual([
+    12.5,
+    0.125,
+    expect.stringContaining('line 4: "n" is 1.200'),
+  ]);
+});

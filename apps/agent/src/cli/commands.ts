@@ -97,6 +97,13 @@ export const COMMANDS = {
     args: [1, 1],
     load: () => import('../commands/batch.ts'),
   },
+  worker: {
+    name: 'worker',
+    usage: 'worker --temporal ADDRESS',
+    summary: "do the model requests and calls of a Temporal cluster's batches",
+    args: [0, 0],
+    load: () => import('../commands/worker.ts'),
+  },
   conversations: {
     name: 'conversations',
     usage: 'conversations',

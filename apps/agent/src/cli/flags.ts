@@ -75,12 +75,18 @@ const GRAPHS = {
 const BATCHES = {
   out: { value: 'FILE', commands: ['batch'], help: 'where the results go: JSONL, or CSV by its name' },
   call: { value: 'NAME', commands: ['batch'], help: 'call this tool for each row' },
-  concurrency: { value: 'N', kind: 'count', min: 1, commands: ['batch'], help: 'how many go side by side' },
+  concurrency: {
+    value: 'N',
+    kind: 'count',
+    min: 1,
+    commands: ['batch', 'worker'],
+    help: 'how many go side by side',
+  },
   rate: {
     value: 'N',
     kind: 'count',
     min: 1,
-    commands: ['batch'],
+    commands: ['batch', 'worker'],
     help: 'the most requests or calls a minute',
   },
   'token-budget': {
@@ -92,6 +98,8 @@ const BATCHES = {
   },
   'retry-failed': { commands: ['batch'], help: 'run the failed rows again' },
   row: { value: 'N', kind: 'list', commands: ['batch'], help: 'run only this row, again if it failed' },
+  temporal: { value: 'ADDRESS', commands: ['batch', 'worker'], help: "a Temporal cluster's HOST:PORT" },
+  queue: { value: 'NAME', commands: ['batch', 'worker'], help: 'its task queue; by default toolspan' },
 } as const satisfies Record<string, Flag>;
 
 const TESTING = {

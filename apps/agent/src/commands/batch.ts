@@ -1,4 +1,4 @@
-import { type BatchSummary, runBatch, Throttle } from '@toolspan/batch';
+import { type BatchSummary, type Job, runBatch, Throttle } from '@toolspan/batch';
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
@@ -6,44 +6,54 @@ import { batchView } from '../terminal/batch-view.ts';
 import { note, printJson, report } from '../terminal/output.ts';
 import { formatCount } from '../terminal/style.ts';
 import { localJob } from '../wiring/batch-job.ts';
-import { withWorkspace } from '../wiring/workspace.ts';
+import { type Workspace, type WorkspaceOptions, withWorkspace } from '../wiring/workspace.ts';
 
-export function run(invocation: Invocation): Promise<number> {
+export async function run(invocation: Invocation): Promise<number> {
   const { flags, args, signal } = invocation;
   const [input = ''] = args;
   const out = checkFlags(flags);
   const rows = flags.row?.flatMap(rowNumbers);
   const throttle = new Throttle(flags.rate);
-  const graphs = flags.prompt === undefined && flags.call === undefined ? 'run' : 'tools';
 
-  return withWorkspace(
-    invocation,
-    { builtins: 'named', graphs, wrapModel: (model) => throttle.wrap(model) },
-    async (workspace) => {
-      const job = await localJob(workspace);
-      const view = await batchView(input, workspace.showProblem);
-      const summary = await runBatch({
-        input,
-        out,
-        job,
-        rows,
-        concurrency: flags.concurrency,
-        throttle: flags.call === undefined ? undefined : new Throttle(flags.rate),
-        tokenBudget: flags['token-budget'],
-        retryFailed: flags['retry-failed'],
-        signal,
-        onEvent: view.onEvent,
-      }).finally(view.end);
+  async function runJob(job: Job, workspace: Workspace): Promise<number> {
+    const view = await batchView(input, workspace.showProblem);
+    const summary = await runBatch({
+      input,
+      out,
+      job,
+      rows,
+      concurrency: flags.concurrency,
+      // Where this process makes no model request for the row, the rate is that of rows.
+      throttle: (flags.call ?? flags.temporal) === undefined ? undefined : new Throttle(flags.rate),
+      tokenBudget: flags['token-budget'],
+      retryFailed: flags['retry-failed'],
+      signal,
+      onEvent: view.onEvent,
+    }).finally(view.end);
 
-      showSummary(summary, out);
-      if (flags.json) printJson({ ...summary, out, problems: workspace.problems() });
-      return summary.error || (rows ? view.failures() : summary.failed) ? 1 : 0;
-    },
+    showSummary(summary, out);
+    if (flags.json) printJson({ ...summary, out, problems: workspace.problems() });
+    return summary.error || (rows ? view.failures() : summary.failed) ? 1 : 0;
+  }
+
+  if (flags.temporal !== undefined) {
+    const { withoutSources, withTemporalJob } = await import('../wiring/temporal-job.ts');
+    return withWorkspace(
+      { ...invocation, flags: withoutSources(flags) },
+      { builtins: 'named' },
+      (workspace) => withTemporalJob(workspace, flags.agent?.[0], out, (job) => runJob(job, workspace)),
+    );
+  }
+  const graphs = (flags.prompt ?? flags.call) === undefined ? 'run' : 'tools';
+  const options: WorkspaceOptions = { builtins: 'named', graphs, wrapModel: (model) => throttle.wrap(model) };
+  return withWorkspace(invocation, options, async (workspace) =>
+    runJob(await localJob(workspace), workspace),
   );
 }
 
 /** Gives the results file. */
-function checkFlags({ out, prompt, call, agent, input }: Flags): string {
+function checkFlags({ out, prompt, call, agent, input, queue, temporal }: Flags): string {
+  if (queue !== undefined && temporal === undefined) throw new UsageError('--queue goes with --temporal.');
   if (!out) throw new UsageError('A batch needs a file for its results: --out results.jsonl');
   if (prompt !== undefined && call !== undefined) throw new UsageError('Give -p or --call, and not both.');
   if (prompt === undefined && call === undefined && agent?.length !== 1)

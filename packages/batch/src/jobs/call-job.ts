@@ -42,13 +42,14 @@ export function callShape(
   const fields: Record<string, unknown> = isRecord(properties) ? properties : {};
 
   /** The pipeline's repair reads numbers and JSON. This covers what is special to spreadsheets. */
-  function fromCell([key, cell]: [string, Json]): [string, Json][] {
+  function fromCell(key: string, cell: string, delimiter: string): [string, Json][] {
     if (cell === '' && !required.includes(key)) return [];
     const types = typesOf(fields[key]);
     if (types.includes('string')) return [[key, cell]];
     if (cell === '' && types.includes('null')) return [[key, null]];
-    const isTruth = types.includes('boolean') && /^(true|false)$/i.test(cell as string);
-    return [[key, isTruth ? (cell as string).toLowerCase() === 'true' : cell]];
+    if (types.includes('number') || types.includes('integer')) return [[key, numeral(key, cell, delimiter)]];
+    const isTruth = types.includes('boolean') && /^(true|false)$/i.testcell;
+    return [[key, isTruth ? cell.toLowerCase() === 'true' : cell]];
   }
 
   return {
@@ -56,8 +57,12 @@ export function callShape(
     optional: isRecord(properties) ? Object.keys(properties).filter((key) => !required.includes(key)) : 'all',
     identity: ['call', name],
     concurrency: tool.annotations?.mutates || tool.annotations?.destructive ? 1 : undefined,
-    taskOf: (values, format) =>
-      format === 'csv' ? Object.fromEntries(Object.entries(values).flatMap(fromCell)) : values,
+    taskOf: (values, { format, delimiter }) =>
+      format === 'csv'
+        ? Object.fromEntries(
+            Object.entries(values).flatMap(([key, cell]) => fromCell(key, cell as string, delimiter)),
+          )
+        : values,
     failure: (code, message) => ({
       tool: name,
       input: null,
@@ -66,6 +71,14 @@ export function callShape(
       repairs: [],
     }),
   };
+}
+
+/** Reads a decimal comma where it can mean nothing else. Semicolons come from places where 1.200 may be 1200. */
+function numeral(key: string, cell: string, delimiter: string): string {
+  const [, whole, mark, rest] = /^(-?[1-9]\d{0,2})([.,])(\d{3})$/.exec(cell) ?? [];
+  if (mark === ',' || (mark && delimiter === ';'))
+    throw new Error(`"${key}" is ${cell}, which can be read in two ways. Write ${whole}${rest} or ${cell}0`);
+  return cell.replace(/^(-?\d+),(\d+)$/, '$1.$2');
 }
 
 function typesOf(schema: unknown): unknown[] {

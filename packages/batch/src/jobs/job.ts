@@ -1,6 +1,6 @@
 import type { RunResult } from '@toolspan/loop';
 import type { Json, JsonObject, UsedTool } from '@toolspan/tools-generics';
-import type { Wanted } from '../rows/table.ts';
+import type { Table, Wanted } from '../rows/table.ts';
 
 /** A run's result, or a call's record. */
 export type RowResult = RunResult | UsedTool;
@@ -22,7 +22,7 @@ export interface JobShape<Task extends Json = Json> extends Wanted {
   /** How many rows go side by side, unless the caller says. */
   concurrency?: number | undefined;
   /** The work of one row. In CSV every value is text. Throws if the row can't be used. */
-  taskOf(values: JsonObject, format: 'csv' | 'jsonl'): Task;
+  taskOf(values: JsonObject, table: Pick<Table, 'format' | 'delimiter'>): Task;
   failure(code: 'invalid_input' | 'error', message: string): RowResult;
 }
 

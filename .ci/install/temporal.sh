@@ -1,0 +1,3 @@
+# Temporal's command, for its dev server.
+conda_env temporal temporalio-cli
+export TOOLSPAN_TEST_TEMPORAL=$CI_TOOLS/temporal/bin/temporal

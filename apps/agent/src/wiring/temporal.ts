@@ -1,0 +1,48 @@
+import type { Address, RunSettings } from '@toolspan/temporal';
+import type { JsonSchema } from '@toolspan/tools-generics';
+import type { Flags } from '../cli/flags.ts';
+import { UsageError } from '../cli/usage-error.ts';
+import { runOptions } from './agent-options.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Awaits the import of the optional package, and says what to do if it or its SDK is not installed. */
+export async function optionalTemporal<T>(loading: Promise<T>): Promise<T> {
+  try {
+    return await loading;
+  } catch (cause) {
+    if (!/MODULE_NOT_FOUND/.test((cause as NodeJS.ErrnoException).code ?? '')) throw cause;
+    const message =
+      'Temporal support is an optional package, @toolspan/temporal, and is not installed here. ' +
+      'Run toolspan from a checkout of its repository, which has it.';
+    throw new UsageError(message, { cause });
+  }
+}
+
+export function temporalAddress({ temporal, queue }: Flags): Address {
+  if (!temporal) throw new UsageError('Name the cluster: --temporal HOST:PORT, such as localhost:7233.');
+  const { TEMPORAL_NAMESPACE, TEMPORAL_API_KEY } = process.env;
+  return {
+    address: temporal,
+    taskQueue: queue,
+    namespace: TEMPORAL_NAMESPACE || undefined,
+    apiKey: TEMPORAL_API_KEY || undefined,
+  };
+}
+
+/** What the flags and settings say about runs, as data that a workflow can carry. */
+export function runSettings(workspace: Workspace): RunSettings {
+  const { flags, settings } = workspace;
+  const { reasoning, selection, strategy, toolBudget, maxSteps, maxResultChars, outputSchema } =
+    runOptions(workspace);
+  const maxVisits = flags['max-visits'] ?? settings.limits.maxNodeVisits;
+  return {
+    reasoning,
+    selection,
+    strategy,
+    toolBudget,
+    maxSteps,
+    maxResultChars,
+    maxVisits,
+    outputSchema: outputSchema as JsonSchema | undefined,
+  };
+}

@@ -1,0 +1,218 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { sandboxWithModel } from './command.ts';
+
+const TEMPORAL = process.env.TOOLSPAN_TEST_TEMPORAL ?? 'temporal';
+const PATIENT = { timeout: 120_000, interval: 200 };
+const KEY = 'sk-test-never-in-the-history';
+const TOOLS = `
+import os, time
+
+def _log(text):
+    with open("calls.txt", "a") as file:
+        file.write(text + "\\n")
+
+def _hang_once(name):
+    _log(name)
+    while not os.path.exists("go"):
+        time.sleep(0.1)
+    return "done"
+
+def note(text: str):
+    """@mutates"""
+    _log(text)
+    return "noted"
+
+def pay():
+    """@mutates"""
+    return _hang_once("pay")
+
+def big(size: int):
+    return "x" * size
+
+def _load_pytool(agent):
+    agent.req["instructions"] += " From the pytool."
+`;
+const IDEMPOTENT = `
+from shop import _hang_once
+
+def put():
+    """
+    @mutates
+    @idempotent
+    """
+    return _hang_once("put")
+`;
+
+let address: string;
+let cluster: ReturnType<typeof spawn>;
+const temporal = (...args) =>
+  execFileSync(TEMPORAL, [...args, '--address', address], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+    maxBuffer: 1e8,
+  });
+
+beforeAll(async () => {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  address = `127.0.0.1:${port}`;
+  const env = { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+  cluster = spawn(
+    TEMPORAL,
+    [
+      'server',
+      'start-dev',
+      '--headless',
+      '--ip',
+      '127.0.0.1',
+      '--port',
+      `${port}`,
+      '--dynamic-config-value',
+      'frontend.enableServerVersionCheck=false',
+    ],
+    {
+      env,
+      stdio: 'ignore',
+    },
+  );
+  await once(cluster, 'spawn');
+  await vi.waitFor(() => temporal('workflow', 'count'), { ...PATIENT, interval: 1000 });
+}, 150_000);
+afterAll(() => void cluster?.kill('SIGKILL'));
+
+async function site(queue, files) {
+  const box = await sandboxWithModel({ 'shop.py': TOOLS, 'store.py': IDEMPOTENT, 'calls.txt': '', ...files });
+  const on = ['--temporal', address, '--queue', queue];
+  const lines = (name) => readFileSync(join(box.cwd, name), 'utf8').split('\n').filter(Boolean);
+  async function worker(...flags) {
+    const started = box.start(['worker', ...on, '--pytool', 'shop.py', '--pytool', 'store.py', ...flags], {
+      env: { OPENAI_API_KEY: KEY },
+    });
+    await vi.waitFor(() => expect(started.output.stderr).toContain('Working for'), PATIENT);
+    return started;
+  }
+  return {
+    ...box,
+    lines,
+    worker,
+    batch: (out, ...flags) => box.start(['batch', 'in.csv', '--out', out, ...on, ...flags]),
+    results: (out) =>
+      lines(out)
+        .map((line) => JSON.parse(line))
+        .sort((a, b) => a.row - b.row),
+  };
+}
+
+async function kill({ child, ended }) {
+  child.kill('SIGKILL');
+  await ended;
+}
+
+it('gets each row exactly once when a worker and the batch itself are killed midway', {
+  timeout: 300_000,
+}, async () => {
+  const ids = ['a', 'b', 'c', 'd', 'e', 'f', 'pay', 'put'];
+  const { server, worker, batch, write, lines, results } = await site('kill', {
+    'in.csv': `id\n${ids.join('\n')}\n`,
+  });
+  let release: () => void;
+  const released = new Promise((resolve) => (release = resolve));
+  server.always(async ({ messages, results }) => {
+    const [{ text }] = messages;
+    if (!results.length)
+      return { calls: [text.length > 1 ? { name: text, input: {} } : { name: 'note', input: { text } }] };
+    await released;
+    return `${text} is done`;
+  });
+  const requests = (step) => server.requests.filter(({ results }) => results.length === step);
+
+  // The first worker has a finished call in six rows, and one under way in two, when the second joins.
+  const doomed = await worker();
+  const first = batch('out.jsonl', '-p', '{{ id }}');
+  await vi.waitFor(() => expect([requests(1).length, lines('calls.txt').length]).toEqual([6, 8]), PATIENT);
+  await worker();
+  await Promise.all([kill(doomed), kill(first)]);
+  write('go', '');
+  release();
+
+  expect(await batch('out.jsonl', '-p', '{{ id }}').ended).toMatchObject({ code: 0 });
+  const rows = results('out.jsonl');
+  expect(rows.map(({ row, text }) => [row, text])).toEqual(
+    ids.map((id, index) => [index + 1, `${id} is done`]),
+  );
+  expect(requests(0)).toHaveLength(8);
+  expect(lines('calls.txt').sort()).toEqual([...ids, 'put']);
+  expect(rows.slice(6).map(({ usedTools: [{ output, error }] }) => output ?? error.code)).toEqual([
+    'unavailable',
+    'done',
+  ]);
+  expect(server.requests[0].system).toContain('From the pytool.');
+});
+
+it('runs graphs, calls and long runs within its limits, and keeps keys out of the history', {
+  timeout: 300_000,
+}, async () => {
+  const nodes = [
+    { name: 'A', usr_prompt: '{{ ctx.size }}', tools: ['node:B'], write_output: 'log.txt' },
+    { name: 'B', type: 'tool', tool_name: 'big', tool_args: { size: '{{ ctx.input }}' } },
+  ];
+  const graph = JSON.stringify({ name: 'g', inputs: { size: '' }, nodes });
+  const { server, worker, batch, lines, results } = await site('limits', {
+    'in.csv': 'size\n3\n3000000\n',
+    'g.json': graph,
+    'other.json': graph.replace('log', 'x').replace('"g"', '"h"'),
+  });
+  await worker('-a', 'g.json');
+
+  server.script({ calls: [{ name: 'B', input: { input_str: '2' } }] }, ({ results }) => `got ${results}`);
+  expect(await batch('graph.jsonl', '-a', 'g.json', '--row', '1').ended).toMatchObject({ code: 0 });
+  expect(lines('log.txt')).toEqual(['got xx']);
+  expect(await batch('other.jsonl', '-a', 'other.json').ended).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no graph "h"'),
+  });
+
+  await batch('calls.jsonl', '--call', 'big').ended;
+  expect(results('calls.jsonl')).toMatchObject([
+    { output: 'xxx' },
+    { error: { message: expect.stringContaining('limit on Temporal') } },
+  ]);
+  await batch('calls.jsonl', '--call', 'big', '--retry-failed', '--deny', 'big').ended;
+  expect(results('calls.jsonl')).toMatchObject([{ output: 'xxx' }, { error: { code: 'denied' } }]);
+
+  const use = (name, input) => JSON.stringify({ useTools: [{ name, input }] });
+  server.script(
+    use('search_tools', { query: 'big' }),
+    ...[3e6, 1e6, 1e6].map((size) => use('big', { size })),
+    '{"answer": "long"}',
+  );
+  const flags = ['-p', '{{ size }}', '--row', '2', '--selection', 'structured', '--tool-budget', '150'];
+  expect(await batch('run.jsonl', ...flags).ended).toMatchObject({ code: 0 });
+  const [{ text, usedTools }] = results('run.jsonl');
+  expect([text, usedTools.map(({ error }) => error)]).toEqual(['long', Array(4).fill(undefined)]);
+  expect(JSON.stringify(server.requests.at(-1).body).length).toBeGreaterThan(100_000);
+  expect(server.requests.at(-1).headers.authorization).toContain(KEY);
+
+  const { id } = JSON.parse(lines('run.jsonl.temporal')[0]);
+  const [{ batch: stamp }] = results('run.jsonl');
+  const shown = temporal(
+    'workflow',
+    'show',
+    '--output',
+    'json',
+    '--workflow-id',
+    `toolspan-${id}-${stamp.job}-2-${stamp.input}`,
+  );
+  const history = [...shown.matchAll(/"data": ?"([^"]*)"/g)].map(([, data]) =>
+    Buffer.from(data, 'base64').toString(),
+  );
+  expect(history.filter((payload) => payload.includes('"held"')).length).toBeGreaterThan(1);
+  expect(history.filter((payload) => payload.includes(KEY))).toEqual([]);
+});

@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import {
+  ApplicationFailure,
+  Client,
+  Connection,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowFailedError,
+} from '@temporalio/client';
+import { BatchError, type Job, type RowContext, type RowResult } from '@toolspan/batch';
+import { callShape, graphShape, type JobShape, promptShape } from '@toolspan/batch/internal';
+import type { GraphPlan } from '@toolspan/graph';
+import type { JsonObject } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { type Address, connectTo, DEFAULT_QUEUE } from '../address.ts';
+import { graphHash } from '../graph-hash.ts';
+import { checkSize } from '../payload.ts';
+import {
+  type Order,
+  PROTOCOL_VERSION,
+  ROW_FAILED,
+  type RunSettings,
+  type Setup,
+  type Task,
+} from '../protocol.ts';
+import { batchIdOf } from './batch-id.ts';
+
+export interface ClusterOptions extends Address {
+  /** The batch's results file. A small file beside it names the batch's workflows. */
+  out: string;
+  /** Stops the wait for a worker. */
+  signal?: AbortSignal | undefined;
+}
+
+/** Jobs for `runBatch` whose rows are workflows. Each waits for a worker, and rejects if that one can't do the job. */
+export interface Cluster {
+  promptJob(prompt: string, settings?: RunSettings): Promise<Job<string>>;
+  /** The workers must have the same graph. */
+  graphJob(plan: GraphPlan, fixedInputs?: JsonObject, settings?: RunSettings): Promise<Job<JsonObject>>;
+  callJob(name: string, settings?: Pick<RunSettings, 'deny'>): Promise<Job<JsonObject>>;
+  close(): Promise<void>;
+}
+
+const DEFAULT_CONCURRENCY = 64;
+
+export async function connectTemporal(options: ClusterOptions): Promise<Cluster> {
+  const { namespace, taskQueue = DEFAULT_QUEUE, out } = options;
+  const connection = await connectTo(options, (target) => Connection.connect(target));
+  const { workflow } = new Client({ connection, namespace });
+
+  function until<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    return signal ? connection.withAbortSignal(signal, work) : work();
+  }
+
+  async function jobFor<T extends Task>(
+    work: Order['work'],
+    settings: RunSettings,
+    shapeOf: (setup: Setup) => JobShape<T>,
+  ): Promise<Job<T>> {
+    const order = checkSize(
+      { version: PROTOCOL_VERSION, work, settings },
+      'The system prompt or output schema',
+    );
+    const check = {
+      workflowId: `toolspan-check-${randomUUID()}`,
+      taskQueue,
+      workflowExecutionTimeout: '1 day',
+    } as const;
+    const setup: Setup = await until(options.signal, () =>
+      workflow.execute('toolspanCheck', { ...check, args: [order] }),
+    ).catch((error) => {
+      throw error instanceof WorkflowFailedError ? new BatchError(messageOf(error.cause ?? error)) : error;
+    });
+    const shape = shapeOf(setup);
+    const batchId = batchIdOf(out);
+    return {
+      ...shape,
+      concurrency: shape.concurrency ?? DEFAULT_CONCURRENCY,
+      taskOf: (values, table) => checkSize([order, shape.taskOf(values, table)] as const, 'it')[1],
+      perform: (task, context) =>
+        until(context.signal, () =>
+          runRow(`toolspan-${batchId}-${context.key}`, [order, task], context, shape),
+        ),
+    };
+  }
+
+  /** The workflow's id stands for the row, so Temporal itself sees to it that no row runs twice. */
+  async function runRow(
+    workflowId: string,
+    args: [Order, Task],
+    { isRetry }: RowContext,
+    shape: JobShape,
+  ): Promise<RowResult> {
+    const workflowIdReusePolicy = isRetry ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE';
+    try {
+      await workflow.start('toolspanRow', { workflowId, taskQueue, args, workflowIdReusePolicy });
+    } catch (error) {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    }
+    try {
+      return await workflow.getHandle(workflowId).result();
+    } catch (error) {
+      if (!(error instanceof WorkflowFailedError)) throw error;
+      const { cause = error } = error;
+      const isRow = cause instanceof ApplicationFailure && cause.type === ROW_FAILED;
+      return isRow ? (cause.details?.[0] as RowResult) : shape.failure('error', messageOf(cause));
+    }
+  }
+
+  return {
+    promptJob(prompt, settings = {}) {
+      // A mistake in the prompt shows without a worker.
+      promptShape(prompt, '', undefined);
+      return jobFor({ kind: 'prompt' }, settings, (setup) =>
+        promptShape(prompt, setup.agents['']?.model?.id ?? '', setup.settings.outputSchema),
+      );
+    },
+    graphJob: (plan, fixedInputs = {}, settings = {}) =>
+      jobFor({ kind: 'graph', name: plan.graphs[0].name, hash: graphHash(plan) }, settings, (setup) =>
+        graphShape(plan, fixedInputs, setup.settings.outputSchema),
+      ),
+    callJob: (name, settings = {}) =>
+      jobFor({ kind: 'call', name }, settings, ({ agents }) => callShape(name, agents['']?.tools ?? [])),
+    close: () => connection.close(),
+  };
+}

@@ -1,0 +1,94 @@
+// What the client, the workflows and the activities send each other. All of it stands in Temporal's history,
+// so none of it holds a key.
+import type { GraphPlan } from '@toolspan/graph';
+import type { AgentOptions } from '@toolspan/loop';
+import type { Model, ModelErrorCode, ModelEvent, ModelRequest } from '@toolspan/provider';
+import type {
+  JsonObject,
+  JsonSchema,
+  Message,
+  RegisteredTool,
+  ToolDefinition,
+  ToolRequest,
+  UsedTool,
+} from '@toolspan/tools-generics';
+
+/** Raised when a running workflow could no longer be replayed, or a message changes its meaning. */
+export const PROTOCOL_VERSION = 1;
+/** The type of a failed row's failure, whose detail is the row's result. */
+export const ROW_FAILED = 'RowFailed';
+/** The query by which an activity reads a request that is kept out of the history. */
+export const HELD_REQUEST = 'heldRequest';
+
+type LoopSettings = Pick<
+  AgentOptions,
+  | 'system'
+  | 'reasoning'
+  | 'selection'
+  | 'strategy'
+  | 'toolBudget'
+  | 'maxSteps'
+  | 'maxResultChars'
+  | 'maxOutputTokens'
+>;
+
+/** How a batch's runs go. What a batch leaves out is as its workers have it. */
+export interface RunSettings extends LoopSettings {
+  /** A model's name. The worker opens it, with its own key. */
+  model?: string | undefined;
+  outputSchema?: JsonSchema | undefined;
+  maxVisits?: number | undefined;
+  /** Rules that refuse calls, besides the workers' own. A batch cannot allow what they do not. */
+  deny?: readonly string[] | undefined;
+}
+
+/** What every row of a batch has in common. A graph goes by its name and a hash of what it does. */
+export interface Order {
+  version: number;
+  work: { kind: 'prompt' } | { kind: 'call'; name: string } | { kind: 'graph'; name: string; hash: string };
+  settings: RunSettings;
+}
+
+/** A prompt, a tool's input or a graph's inputs. */
+export type Task = string | JsonObject;
+
+export type ToolFacts = ToolDefinition & Pick<RegisteredTool, 'ownName' | 'qualifiedName' | 'source'>;
+
+/** What a workflow knows of an agent's model and tools. */
+export interface AgentFacts {
+  model?: Pick<Model, 'id' | 'contextWindow' | 'maxTools'> | undefined;
+  tools: ToolFacts[];
+  /** Its sources edit a run as it starts. */
+  prepares: boolean;
+}
+
+export interface Setup {
+  settings: RunSettings;
+  /** Under each node's id, or under `''` outside a graph. */
+  agents: Record<string, AgentFacts>;
+  /** Each `write_output` in it is the node's id, since the file's path may differ between workers. */
+  plan?: GraphPlan | undefined;
+}
+
+/** Whose model or tools an activity uses. */
+export interface Scope {
+  work: Order['work'];
+  node: string;
+  settings: Pick<RunSettings, 'model' | 'deny'>;
+}
+
+export type SentRequest = { request: Omit<ModelRequest, 'signal'> } | { held: number; pages: number };
+export type SentReply = { events: ModelEvent[] } | { error: { code: ModelErrorCode; message: string } };
+
+export interface RunStart {
+  system: string;
+  history: Message[];
+}
+
+export interface Activities {
+  describe(order: Order): Promise<Setup>;
+  prepare(scope: Scope, start: RunStart): Promise<RunStart>;
+  requestReply(scope: Scope, sent: SentRequest): Promise<SentReply>;
+  callTool(scope: Scope, request: ToolRequest): Promise<UsedTool>;
+  writeOutput(scope: Scope, text: string): Promise<void>;
+}

@@ -1,0 +1,2 @@
+export type { WorkerTools } from './worker/catalog.ts';
+export { runWorker, type WorkerOptions } from './worker/run-worker.ts';

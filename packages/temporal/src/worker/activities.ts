@@ -1,0 +1,131 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ModelError, type ModelEvent, type ModelRequest } from '@toolspan/provider';
+import {
+  callTool,
+  createApprover,
+  type ToolRegistry,
+  type ToolRequest,
+  type UsedTool,
+} from '@toolspan/tools-generics';
+import { detachedAgent, messageOf } from '@toolspan/tools-generics/internal';
+import { boundedRecord, checkSize } from '../payload.ts';
+import { type Activities, HELD_REQUEST, type SentRequest } from '../protocol.ts';
+import { Catalog, type WorkerTools } from './catalog.ts';
+
+const HEARTBEAT_MS = 1000;
+
+export function createActivities(offer: WorkerTools): Activities {
+  const catalog = new Catalog(offer);
+  const { rules = {}, limits, repair, guard } = offer;
+  return {
+    describe: (order) =>
+      attend("The description of the worker's tools and graph", () => catalog.describe(order)),
+
+    prepare: (scope, start) =>
+      attend('The system prompt', async () => {
+        const agent = detachedAgent(start.system, start.history);
+        await catalog.registryOf(scope).prepare(agent);
+        return { system: agent.system, history: agent.history };
+      }),
+
+    requestReply: (scope, sent) =>
+      attend("The model's reply", async ({ cancellationSignal: signal }) => {
+        const request = await readRequest(sent);
+        const events: ModelEvent[] = [];
+        try {
+          for await (const event of (await catalog.modelOf(scope)).stream({ ...request, signal }))
+            if (event.type === 'warning' || event.type === 'finish') events.push(event);
+          return { events };
+        } catch (error) {
+          // The model has done its own retries, and the loop knows what to do about the rest.
+          if (!ModelError.is(error)) throw error;
+          return { error: { code: error.code, message: error.message } };
+        }
+      }),
+
+    callTool: (scope, request) =>
+      attend("The call's record", async ({ cancellationSignal: signal, info }) => {
+        const registry = catalog.registryOf(scope);
+        const approve = createApprover({
+          ...rules,
+          deny: [...(rules.deny ?? []), ...(scope.settings.deny ?? [])],
+        });
+        const record =
+          info.attempt > 1 && !isRepeatable(request, registry)
+            ? notRepeated(request)
+            : await callTool(request, {
+                registry,
+                approve,
+                limits,
+                repair,
+                guard,
+                signal,
+                agent: offer.agent?.(),
+              });
+        if (record.error?.code === 'cancelled') signal.throwIfAborted();
+        return boundedRecord(record, scope.work.kind !== 'call');
+      }),
+
+    writeOutput: (scope, text) =>
+      attend('The output', async ({ info }) => {
+        if (info.attempt > 1)
+          throw new Error(
+            'A worker was lost during write_output. The text may have been written, so it was not written again.',
+          );
+        const { graph, node } = catalog.nodeOf(scope) ?? {};
+        if (node?.write_output) await graph?.host.append(node.write_output, text);
+      }),
+  };
+}
+
+/** Tells Temporal that this worker is alive while `work` goes on. Only a lost worker or connection earns a retry. */
+async function attend<T>(what: string, work: (context: Context) => Promise<T>): Promise<T> {
+  const context = Context.current();
+  const beat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  try {
+    return checkSize(await work(context), what);
+  } catch (error) {
+    if (error instanceof ApplicationFailure) throw error;
+    throw ApplicationFailure.create({
+      message: messageOf(error),
+      nonRetryable: !context.cancellationSignal.aborted,
+      category: 'BENIGN',
+    });
+  } finally {
+    clearInterval(beat);
+  }
+}
+
+async function readRequest(sent: SentRequest): Promise<ModelRequest> {
+  if ('request' in sent) return sent.request;
+  const { client, info } = Context.current();
+  const { workflowId = '', runId } = info.workflowExecution ?? {};
+  const workflow = client.workflow.getHandle(workflowId, runId);
+  try {
+    let text = '';
+    for (let page = 0; page < sent.pages; page++)
+      text += await workflow.query<string, [number, number]>(HELD_REQUEST, sent.held, page);
+    return JSON.parse(text);
+  } catch (error) {
+    throw ApplicationFailure.retryable(
+      `The request could not be read from its workflow: ${messageOf(error)}`,
+    );
+  }
+}
+
+function isRepeatable({ name }: ToolRequest, registry: ToolRegistry): boolean {
+  const { mutates, destructive, idempotent = false } = registry.getTool(name)?.annotations ?? {};
+  return idempotent || !(mutates || destructive);
+}
+
+function notRepeated({ name, input, id }: ToolRequest): UsedTool {
+  const message = `A worker was lost while ${name} ran. It may have done its work. It changes things and is not marked idempotent, so it was not run again.`;
+  return {
+    tool: name,
+    input: (input ?? {}) as UsedTool['input'],
+    error: { code: 'unavailable', message },
+    durationMs: 0,
+    repairs: [],
+    id,
+  };
+}

@@ -1,0 +1,159 @@
+import type { Graph, GraphPlan } from '@toolspan/graph';
+import { NodeRegistry, type PlannedGraph, type PlannedNode } from '@toolspan/graph/internal';
+import type { AgentOptions } from '@toolspan/loop';
+import type { Model } from '@toolspan/provider';
+import type {
+  AgentHandle,
+  ApprovalPolicy,
+  CallOptions,
+  RegisteredTool,
+  ToolRegistry,
+} from '@toolspan/tools-generics';
+import { detachedAgent, toRegistry } from '@toolspan/tools-generics/internal';
+import { graphHash } from '../graph-hash.ts';
+import {
+  type AgentFacts,
+  type Order,
+  PROTOCOL_VERSION,
+  type RunSettings,
+  type Scope,
+  type Setup,
+  type ToolFacts,
+} from '../protocol.ts';
+
+/** What a worker has to offer. */
+export interface WorkerTools extends Pick<CallOptions, 'limits' | 'repair' | 'guard'> {
+  tools?: AgentOptions['tools'];
+  /** Graphs from files. One with functions in it can't be sent to a workflow. */
+  graphs?: readonly Graph[] | undefined;
+  /** Opens the model that a batch names, or the default. It is asked once for each name. */
+  model(name: string | undefined): Model | Promise<Model>;
+  /** Nobody can be asked, so a call that must ask is denied. */
+  rules?: Pick<ApprovalPolicy, 'allow' | 'ask' | 'deny' | 'yes' | 'hint'> | undefined;
+  /** For what a batch leaves out. A graph's nodes take their default system prompt from the graph's options. */
+  defaults?: RunSettings | undefined;
+  /** Makes each call's `context.agent`. */
+  agent?: (() => AgentHandle | undefined) | undefined;
+}
+
+/** Finds a worker's models, tools and graphs by the names that workflows use. */
+export class Catalog {
+  readonly #offer: WorkerTools;
+  readonly #registry: ToolRegistry;
+  readonly #graphs: Map<string, Graph>;
+  readonly #models = new Map<string | undefined, Promise<Model>>();
+
+  constructor(offer: WorkerTools) {
+    this.#offer = offer;
+    this.#registry = toRegistry(offer.tools);
+    this.#graphs = new Map(offer.graphs?.map((graph) => [graphHash(graph.plan), graph]));
+  }
+
+  async describe({ version, work, settings: given }: Order): Promise<Setup> {
+    if (version !== PROTOCOL_VERSION)
+      throw new Error('The batch and its worker need the same version of toolspan.');
+    const graph = work.kind === 'graph' ? this.#graphOf(work) : undefined;
+    const { defaults, rules = {} } = this.#offer;
+    const deny = [given.deny, rules.deny, rules.yes ? [] : rules.ask].flatMap((list) => list ?? []);
+    const settings = { ...defaults, ...(graph && { system: graph.host.options.system }), ...given, deny };
+
+    const agents: Setup['agents'] = {};
+    for (const node of graph ? nodesOf(graph.plan) : [undefined]) {
+      const scope = { work, node: node?.id ?? '', settings: given };
+      agents[scope.node] = await this.#factsOf(scope, work.kind !== 'call' && node?.type !== 'tool');
+    }
+    return { settings, agents, plan: graph && portable(graph.plan) };
+  }
+
+  /** The node of a scope, with its graph. */
+  nodeOf({ work, node }: Scope): { graph: Graph; node: PlannedNode } | undefined {
+    if (work.kind !== 'graph') return undefined;
+    const graph = this.#graphOf(work);
+    return { graph, node: nodesOf(graph.plan).find(({ id }) => id === node) as PlannedNode };
+  }
+
+  registryOf(scope: Scope): ToolRegistry {
+    const found = this.nodeOf(scope);
+    return found ? new NodeRegistry(found.graph.host.toolsOf(found.node), []) : this.#registry;
+  }
+
+  async modelOf(scope: Scope): Promise<Model> {
+    const { graph, node } = this.nodeOf(scope) ?? {};
+    if (graph && node && node.type !== 'tool' && (node.model ?? node.base_url ?? node.api_key_env))
+      return graph.host.modelOf(node);
+    const name = scope.settings.model;
+    const opening = this.#models.get(name) ?? (async () => this.#offer.model(name))();
+    this.#models.set(name, opening);
+    return opening.catch((error) => {
+      this.#models.delete(name);
+      throw error;
+    });
+  }
+
+  #graphOf({ name, hash }: { name: string; hash: string }): Graph {
+    const graph = this.#graphs.get(hash);
+    if (graph) return graph;
+    const hasOther = [...this.#graphs.values()].some((other) => other.name === name);
+    throw new Error(
+      `The worker has ${hasOther ? 'another version of the' : 'no'} graph "${name}". Start each worker with the batch's graph.`,
+    );
+  }
+
+  async #factsOf(scope: Scope, hasModel: boolean): Promise<AgentFacts> {
+    const registry = this.registryOf(scope);
+    await registry.refresh();
+    const { work } = scope;
+    const called = work.kind === 'call' ? registry.getTool(work.name) : undefined;
+    const tools = (called ? [called] : registry.list()).map(toolFacts);
+    if (!hasModel) return { tools, prepares: false };
+
+    const { id, contextWindow, maxTools } = await this.modelOf(scope);
+    const probe = detachedAgent('probe');
+    await registry.prepare(probe);
+    return {
+      model: { id, contextWindow, maxTools },
+      tools,
+      prepares: probe.system !== 'probe' || probe.history.length > 0,
+    };
+  }
+}
+
+function nodesOf(plan: GraphPlan): PlannedNode[] {
+  return plan.graphs.flatMap(({ nodes }) => nodes);
+}
+
+function toolFacts({
+  name,
+  description,
+  inputSchema,
+  annotations,
+  examples,
+  ownName,
+  qualifiedName,
+}: RegisteredTool): ToolFacts {
+  // A source's label may be a URL or a command line with a key in it.
+  return { name, description, inputSchema, annotations, examples, ownName, qualifiedName, source: 'worker' };
+}
+
+/** A plan without what only a worker needs, which is also where a key might stand. */
+function portable(plan: GraphPlan): GraphPlan {
+  const graphs = plan.graphs.map(
+    (graph): PlannedGraph => ({
+      ...graph,
+      nodes: graph.nodes.map((node) => {
+        if (Object.values(node).some((value) => typeof value === 'function'))
+          throw new Error(`${node.place}: a function cannot be sent to a workflow. Write it as a template.`);
+        const picks = node.picks.filter(({ kind }) => kind === 'node' || kind === 'graph');
+        return {
+          ...node,
+          picks,
+          sources: [],
+          model: undefined,
+          base_url: undefined,
+          write_output: node.write_output && node.id,
+        };
+      }),
+    }),
+  );
+  return { graphs: graphs as GraphPlan['graphs'], codeFiles: [], problems: [] };
+}

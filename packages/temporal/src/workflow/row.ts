@@ -1,0 +1,73 @@
+import { ApplicationFailure } from '@temporalio/workflow';
+import type { RowResult } from '@toolspan/batch';
+import { NodeRegistry, type PickedTools, type PlannedNode, runPlan } from '@toolspan/graph/internal';
+import { createAgent, type RunResult } from '@toolspan/loop';
+import { createApprover, type JsonObject } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { boundedResult } from '../payload.ts';
+import { type AgentFacts, type Order, ROW_FAILED, type Scope, type Setup, type Task } from '../protocol.ts';
+import { act, remoteCall, remoteModels, remoteTools, routeCall } from './remote.ts';
+import { completeSandbox } from './sandbox-globals.ts';
+
+/** Asks a worker once whether it can do an order, so that a mistake does not fail every row. */
+export function toolspanCheck(order: Order): Promise<Setup> {
+  return act(({ describe }) => describe(order)).catch(fail);
+}
+
+/** One row. If the row fails so does the workflow, which lets Temporal run its id again, and never a finished row's. */
+export async function toolspanRow(order: Order, task: Task): Promise<RowResult> {
+  completeSandbox();
+  const { work } = order;
+  const result = await (work.kind === 'call'
+    ? remoteCall(scopeOf(order, ''), { name: work.name, input: task })
+    : run(order, task).then(boundedResult)
+  ).catch(fail);
+  if (!result.error) return result;
+  throw ApplicationFailure.create({
+    message: result.error.message.slice(0, 1000),
+    type: ROW_FAILED,
+    details: [result],
+    nonRetryable: true,
+    category: 'BENIGN',
+  });
+}
+
+async function run(order: Order, task: Task): Promise<RunResult> {
+  const { settings, agents, plan } = await act(({ describe }) => describe(order));
+  const { model, maxVisits, deny, ...loop } = settings;
+  const options = {
+    ...loop,
+    callTool: routeCall,
+    approve: createApprover({ deny }),
+    limits: { timeoutMs: 0 },
+  };
+  const remoteModel = remoteModels();
+  const modelOf = (node: string) => remoteModel(scopeOf(order, node), agents[node] as AgentFacts);
+  const tools = new Map(
+    Object.entries(agents).map(([node, facts]) => [node, remoteTools(scopeOf(order, node), facts)]),
+  );
+  const toolsOf = (node: string) => tools.get(node) as PickedTools;
+  if (!plan)
+    return createAgent({ ...options, model: modelOf(''), tools: new NodeRegistry(toolsOf(''), []) }).run(
+      task as string,
+    );
+
+  const host = {
+    options,
+    maxVisits,
+    modelOf: ({ id }: PlannedNode) => modelOf(id),
+    toolsOf: ({ id }: PlannedNode) => toolsOf(id),
+    append: (node: string, text: string) => act(({ writeOutput }) => writeOutput(scopeOf(order, node), text)),
+  };
+  const { ctx, ...result } = await runPlan(plan, host, task as JsonObject);
+  return result;
+}
+
+function scopeOf({ work, settings: { model, deny } }: Order, node: string): Scope {
+  return { work, node, settings: { model, deny } };
+}
+
+/** Temporal would try any other error again for ever. */
+function fail(error: unknown): never {
+  throw ApplicationFailure.create({ message: messageOf(error), nonRetryable: true, category: 'BENIGN' });
+}

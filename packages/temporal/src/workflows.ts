@@ -1,0 +1,2 @@
+// The entry of the bundle that Temporal runs in its sandbox. Each export is a workflow type.
+export { toolspanCheck, toolspanRow } from './workflow/row.ts';
