@@ -48,7 +48,7 @@ export function callShape(
     if (types.includes('string')) return [[key, cell]];
     if (cell === '' && types.includes('null')) return [[key, null]];
     if (types.includes('number') || types.includes('integer')) return [[key, numeral(key, cell, delimiter)]];
-    const isTruth = types.includes('boolean') && /^(true|false)$/i.testcell;
+    const isTruth = types.includes('boolean') && /^(true|false)$/i.test(cell);
     return [[key, isTruth ? cell.toLowerCase() === 'true' : cell]];
   }
 
