@@ -6,6 +6,7 @@ import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../interrupts.ts';
 import { runOptions, systemPrompt } from './agent-options.ts';
 import { callHandles } from './call-handle.ts';
+import { guardTool } from './guard-tool.ts';
 import { openNodeModel } from './node-model.ts';
 import { openNodeSource } from './node-source.ts';
 import type { Workspace } from './workspace.ts';
@@ -62,6 +63,7 @@ async function graphOptions(workspace: Workspace, tools: ToolRegistry): Promise<
   const { flags, settings } = workspace;
   return {
     ...runOptions(workspace),
+    guard: guardTool,
     tools,
     system: flags.system === undefined && flags.persona === undefined ? undefined : systemPrompt(workspace),
     maxVisits: flags['max-visits'] ?? settings.limits.maxNodeVisits,
