@@ -16,6 +16,19 @@ catalogs:
 importers:
 
   .:
+    dependencies:
+      '@lydell/node-pty':
+        specifier: 1.1.0
+        version: 1.1.0
+      '@standard-schema/spec':
+        specifier: ^1.1.0
+        version: 1.1.0
+      typescript:
+        specifier: ~6.0.3
+        version: 6.0.3
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
     devDependencies:
       '@arethetypeswrong/core':
         specifier: ^0.18.5
@@ -47,12 +60,13 @@ importers:
       typedoc:
         specifier: ^0.28.20
         version: 0.28.20(typescript@6.0.3)
-      typescript:
-        specifier: 'catalog:'
-        version: 6.0.3
       vitest:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(terser@5.51.4)(yaml@2.9.1))
+    optionalDependencies:
+      node-llama-cpp:
+        specifier: 3.22.3
+        version: 3.22.3(typescript@6.0.3)
 
   apps/agent:
     dependencies:
@@ -122,7 +136,7 @@ importers:
         version: link:../../test/wire-server
     optionalDependencies:
       node-llama-cpp:
-        specifier: ~3.22.3
+        specifier: 3.22.3
         version: 3.22.3(typescript@6.0.3)
 
   apps/inspector:

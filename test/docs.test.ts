@@ -1,0 +1,101 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import ts from 'typescript';
+import { describe, expect, it } from 'vitest';
+import { sandboxWithModel } from '../apps/agent/test/command.ts';
+import { packagesIn, ROOT } from '../scripts/workspace.js';
+import { COMPILER_OPTIONS, examplesIn, typeErrorsIn } from './examples.ts';
+
+const folders = [...packagesIn('packages'), ...packagesIn('apps')].map(({ folder }) => folder);
+const pagesIn = (folder) =>
+  readdirSync(folder).flatMap((name) => (name.endsWith('.md') ? join(folder, name) : []));
+const pages = [ROOT, join(ROOT, 'docs'), ...folders]
+  .flatMap(pagesIn)
+  .filter((page) => !/CHANGELOG/.test(page));
+
+const examplesOf = (language) =>
+  pages.flatMap((page) => examplesIn(page, language).map((example) => ({ page, ...example })));
+
+describe('the docs', () => {
+  it('have TypeScript examples that compile', () => {
+    const files = new Map(
+      examplesOf('ts').map(({ page, line, code }) => [`${page.replaceAll('\\', '/')}.${line}.mts`, code]),
+    );
+    const options = { ...COMPILER_OPTIONS, typeRoots: [join(ROOT, 'node_modules/@types')] };
+    const host = ts.createCompilerHost(options);
+    const { readFile } = host;
+    host.readFile = (file) => files.get(file) ?? readFile(file);
+    // An example may import whatever one of our packages can.
+    const cache = ts.createModuleResolutionCache(ROOT, host.getCanonicalFileName, options);
+    host.resolveModuleNameLiterals = (names, importer, _project, _options, source) =>
+      names.map((name) => {
+        const mode = ts.getModeForUsageLocation(source, name, options);
+        const places = files.has(importer)
+          ? folders.map((folder) => join(folder, 'example.mts'))
+          : [importer];
+        const found = places.map((from) =>
+          ts.resolveModuleName(name.text, from, options, host, cache, undefined, mode),
+        );
+        return found.find(({ resolvedModule }) => resolvedModule) ?? found[0];
+      });
+
+    const program = ts.createProgram([...files.keys()], options, host);
+    expect(files.size).toBeGreaterThan(folders.length);
+    expect([...files.keys()].flatMap((file) => typeErrorsIn(program, file))).toEqual([]);
+  }, 180_000);
+
+  it('have Python examples that run', () => {
+    const examples = examplesOf('python').map(({ page, line, code }) => [`${page}:${line}`, code]);
+    const python = process.env.TOOLSPAN_PYTHON || (process.platform === 'win32' ? 'py' : 'python3');
+    const program =
+      'import json, sys\nfor name, code in json.load(sys.stdin.buffer): exec(compile(code, name, "exec"), {})';
+    expect(examples).not.toEqual([]);
+    expect(
+      spawnSync(python, ['-c', program], { input: JSON.stringify(examples), encoding: 'utf8' }),
+    ).toMatchObject({
+      status: 0,
+      stderr: '',
+    });
+  });
+
+  it('link only to files that exist', () => {
+    const links = pages.flatMap((page) => {
+      const prose = readFileSync(page, 'utf8').replace(/```[\s\S]*?```|`.*?`/g, '');
+      return [...prose.matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, target]) => ({ page, target }));
+    });
+    expect(links).not.toEqual([]);
+    expect(links.filter(({ page, target }) => !existsSync(join(dirname(page), target)))).toEqual([]);
+  });
+});
+
+describe('the README', () => {
+  const readme = join(ROOT, 'README.md');
+
+  it('has two tools that the agent can call', async () => {
+    const { server, run } = await sandboxWithModel({
+      'parcels.ts': examplesIn(readme, 'ts')[0].code,
+      'stock.py': examplesIn(readme, 'python')[0].code,
+    });
+    const calls = [
+      { name: 'find_overdue', input: { depot: 'LDS' } },
+      { name: 'in_stock', input: { sku: 'A-1' } },
+    ];
+    server.script({ calls }, 'Yes.');
+    const result = await run([
+      '--tools',
+      'parcels.ts',
+      '--pytool',
+      'stock.py',
+      '--json',
+      'Is anything late?',
+    ]);
+    expect(result.json().usedTools).toMatchObject([{ output: [{ depot: 'LDS' }] }, { output: true }]);
+  });
+
+  it('names the version of pnpm that the workspace does, as does every page', () => {
+    const { packageManager } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+    const named = pages.flatMap((page) => readFileSync(page, 'utf8').match(/pnpm@[\d.]*\d/g) ?? []);
+    expect(new Set(named)).toEqual(new Set([packageManager]));
+  });
+});

@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import ts from 'typescript';
+
+/** The fenced blocks of one language in a page. `<!-- not run: WHY -->` on the line above one is its `notRun`. */
+export function examplesIn(page: string, language: string) {
+  const text = readFileSync(page, 'utf8');
+  const fence = new RegExp(`^(?:<!-- not run: (.+) -->\\n+)?\`\`\`${language}\\n([^]*?)^\`\`\`$`, 'gm');
+  return [...text.matchAll(fence)].map(({ 1: notRun, 2: code, index }) => ({
+    code,
+    notRun,
+    line: text.slice(0, index).split('\n').length,
+  }));
+}
+
+/** The packages that an example imports. */
+export function packagesImportedBy(code: string) {
+  return ts
+    .preProcessFile(code)
+    .importedFiles.flatMap(({ fileName }) => /^(?!\.|node:)(@[^/]+\/)?[^/]+/.exec(fileName)?.[0] ?? []);
+}
+
+/** As a user's strict project would compile. */
+export const COMPILER_OPTIONS = {
+  strict: true,
+  noEmit: true,
+  module: ts.ModuleKind.NodeNext,
+  target: ts.ScriptTarget.ES2023,
+  lib: ['lib.es2023.d.ts'],
+  types: ['node'],
+};
+
+export function typeErrorsIn(program: ts.Program, file: string) {
+  const source = program.getSourceFile(file);
+  if (!source) throw new Error(`${file} is not in the program`);
+  return [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)].map(
+    ({ messageText }) => `${file}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`,
+  );
+}
