@@ -10,7 +10,7 @@ import {
   type WireFormat,
   WriteOnce,
   withFields,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import { ANTHROPIC, connect } from './client.ts';
 import { readMessage } from './read-message.ts';
 import { replySettings } from './reply-settings.ts';

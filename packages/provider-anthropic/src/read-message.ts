@@ -1,5 +1,11 @@
 import type { FinishReason } from '@toolspan/provider';
-import { asRecord, asRecords, asText, type PartDraft, type ReplyDraft } from '@toolspan/provider/hosted';
+import {
+  asRecord,
+  asRecords,
+  asText,
+  type PartDraft,
+  type ReplyDraft,
+} from '@toolspan/provider/internal/hosted';
 import { MESSAGES } from './write-messages.ts';
 
 type Fields = Record<string, unknown>;

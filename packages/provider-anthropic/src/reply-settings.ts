@@ -1,5 +1,5 @@
 import type { ModelRequest, ReasoningEffort } from '@toolspan/provider';
-import type { Feature, Uses } from '@toolspan/provider/hosted';
+import type { Feature, Uses } from '@toolspan/provider/internal/hosted';
 
 const USUAL_LIMIT: Feature = { refusal: /max_tokens.{0,40}(>|maximum|less than|at most|range)/i };
 const THINKING: Feature = {

@@ -12,7 +12,7 @@ import {
   validHistory,
   WriteOnce,
   wireName,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import type { AssistantMessage, ContentPart, Message } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
 

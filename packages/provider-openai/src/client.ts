@@ -1,4 +1,10 @@
-import { type Endpoint, NO_KEY, type Send, type Service, serverFailure } from '@toolspan/provider/hosted';
+import {
+  type Endpoint,
+  NO_KEY,
+  type Send,
+  type Service,
+  serverFailure,
+} from '@toolspan/provider/internal/hosted';
 
 export const OPENAI: Service = {
   baseURL: 'https://api.openai.com/v1',

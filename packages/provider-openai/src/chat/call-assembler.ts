@@ -1,4 +1,4 @@
-import { asRecord, asText, type PartDraft, type ReplyDraft } from '@toolspan/provider/hosted';
+import { asRecord, asText, type PartDraft, type ReplyDraft } from '@toolspan/provider/internal/hosted';
 import type { Json } from '@toolspan/tools-generics';
 import { CHAT, MAX_ID_LENGTH } from './write-messages.ts';
 

@@ -8,7 +8,7 @@ import {
   toJson,
   type WireFormat,
   withFields,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import { connect, OPENAI } from '../client.ts';
 import { readChat } from './read-chat.ts';
 import { chatMessageWriter } from './write-messages.ts';

@@ -6,7 +6,7 @@ import {
   Failure,
   type PartDraft,
   type ReplyDraft,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import type { Json } from '@toolspan/tools-generics';
 import { CallAssembler } from './call-assembler.ts';
 import { CHAT } from './write-messages.ts';

@@ -8,7 +8,7 @@ import {
   toJson,
   type WireFormat,
   withFields,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import { connect, OPENAI } from '../client.ts';
 import { readResponse } from './read-response.ts';
 import { inputWriter } from './write-input.ts';

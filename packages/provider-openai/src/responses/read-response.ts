@@ -5,7 +5,7 @@ import {
   type PartDraft,
   type ReplyDraft,
   serverFailure,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import type { Json } from '@toolspan/tools-generics';
 import { RESPONSES } from './write-input.ts';
 

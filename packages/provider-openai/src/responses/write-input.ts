@@ -10,7 +10,7 @@ import {
   validHistory,
   WriteOnce,
   wireName,
-} from '@toolspan/provider/hosted';
+} from '@toolspan/provider/internal/hosted';
 import {
   type AssistantMessage,
   type ContentPart,

@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import { access, constants, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, open, rename, rm, truncate, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { toolError } from '@toolspan/tools-generics';
 import { explained, statFile } from './file-errors.ts';
@@ -60,7 +60,8 @@ export async function appendToFile(place: Place, bytes: Buffer): Promise<void> {
     try {
       const { size } = await file.stat();
       await file.appendFile(bytes).catch(async (error) => {
-        await file.truncate(size);
+        // By its path, since Windows will not truncate through a handle that appends.
+        await truncate(place.real, size);
         throw error;
       });
     } finally {
