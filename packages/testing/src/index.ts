@@ -1,3 +1,6 @@
+export { createRecorder, type Recorder, type RecorderOptions } from './recording/recorder.ts';
+export type { RecordedRun } from './recording/recording.ts';
+export { type ReplayModel, type ReplayOptions, replayModel } from './recording/replay-model.ts';
 export {
   type Responder,
   type ScriptedCall,

@@ -37,9 +37,10 @@ export async function runGraph(invocation: Invocation, typed: string): Promise<n
     await graph.openModels();
 
     const view = await RunView.open({ answer: false, debug: flags.debug, onProblem: workspace.showProblem });
-    const { ctx, ...result } = await view.during('Starting', () =>
+    const { ctx, ...ended } = await view.during('Starting', () =>
       graph.run(Object.fromEntries(inputs), { signal, onEvent: (event) => show(event, view) }),
     );
+    const result = workspace.tape?.judge?.(ended) ?? ended;
 
     if (result.error) report(result.error.message);
     if (result.stopReason === 'max_steps')

@@ -1,6 +1,7 @@
 import type { AgentOptions, Conversation } from '@toolspan/loop';
 import type { Model } from '@toolspan/provider';
 import { readNamedFile } from '../terminal/read-input.ts';
+import { guardTool } from './guard-tool.ts';
 import { saveResult } from './save-result.ts';
 import { selectionOptions } from './selection-options.ts';
 import type { Workspace } from './workspace.ts';
@@ -12,8 +13,8 @@ export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
 
 /** Those of them that hold whatever the model, the tools and the system prompt are. */
 export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | 'tools' | 'system'> {
-  const { flags, callOptions, paths, settings } = workspace;
-  return {
+  const { flags, callOptions, paths, settings, tracing } = workspace;
+  const options: Partial<AgentOptions> = {
     ...callOptions,
     ...selectionOptions(workspace),
     reasoning: flags.reasoning,
@@ -21,13 +22,20 @@ export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | '
     maxResultChars: settings.limits.maxResultChars,
     saveResult: (text) => saveResult(paths.results, text),
   };
+  // Models are traced as they are opened.
+  return tracing?.agent(options) ?? options;
 }
 
 /** The same, for going on with a conversation. It keeps its own system prompt unless a flag gives another. */
 export function conversationOptions(workspace: Workspace, model: Model, history: Conversation): AgentOptions {
   const options = agentOptions(workspace, model);
   const isGiven = workspace.flags.system !== undefined || workspace.flags.persona !== undefined;
-  return { ...options, history, system: isGiven ? options.system : (history.system ?? options.system) };
+  return {
+    ...options,
+    history,
+    guard: guardTool,
+    system: isGiven ? options.system : (history.system ?? options.system),
+  };
 }
 
 /** `--persona` and `-s`, or else a default; then the project's AGENTS.md. */
