@@ -32,6 +32,13 @@ const FILES = {
   'weather.py': examplesIn(join(ROOT, 'docs/python.md'), 'python')[0].code,
 };
 
+/** An example may use npx, and the sandbox has a home of its own. */
+const NPM_SETTINGS = {
+  npm_config_userconfig: join(homedir(), '.npmrc'),
+  npm_config_cache: join(homedir(), '.npm'),
+  npm_config_prefer_offline: 'true',
+};
+
 function versionOf(name, folder) {
   const manifest = [folder, ROOT]
     .map((from) => join(from, 'node_modules', name, 'package.json'))
@@ -142,7 +149,7 @@ describe.each(libraries)('the tarball of $name', (library) => {
       const printed = await run(process.execPath, [file], cwd, {
         ...env,
         NODE_PATH: '',
-        npm_config_userconfig: join(homedir(), '.npmrc'),
+        ...NPM_SETTINGS,
       });
       expect(printed).not.toMatch(/undefined/);
       if (/console\.log|stdout\.write/.test(code)) expect(printed).not.toBe('');
