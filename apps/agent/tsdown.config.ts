@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { UserConfig } from 'tsdown';
 import { library } from '../../tsdown.base.ts';
-import { licenseNotices } from './build/license-notices.ts';
+import { licenseNotices } from '../../tsdown.licenses.ts';
 
 // The command is one bundle, so that it starts fast and its tarball installs alone. What is imported with
 // `import()` stays in a chunk of its own. Only the manifest's `dependencies` and `optionalDependencies` stay
@@ -13,13 +13,15 @@ const config: UserConfig = library(
     dts: false,
     // zod is installed too, for tools that import it.
     deps: {
-      alwaysBundle: [/^@toolspan\//, /^zod(\/|$)/],
-      neverBundle: [/^@temporalio\//],
+      alwaysBundle: [/^@toolspan\/(?!temporal)/, /^zod(\/|$)/],
+      // An optional peer, which builds its workflows from its own files.
+      neverBundle: [/^@toolspan\/temporal/],
       onlyBundle: false,
     },
     // The `main` of jsonc-parser hides its imports from bundlers.
     inputOptions: { resolve: { mainFields: ['module', 'main'] } },
-    plugins: [licenseNotices('THIRD-PARTY-LICENSES.txt')],
+    outputOptions: { comments: { jsdoc: false } },
+    plugins: [licenseNotices()],
     clean: ['dist', 'python'],
     copy: [
       { from: '../inspector/dist', to: 'dist', rename: 'inspector' },
