@@ -13,6 +13,14 @@ catalogs:
       specifier: ^4.6.7
       version: 4.6.7
 
+overrides:
+  node-llama-cpp>@node-llama-cpp/linux-x64-cuda: '-'
+  node-llama-cpp>@node-llama-cpp/linux-x64-cuda-ext: '-'
+  node-llama-cpp>@node-llama-cpp/linux-x64-vulkan: '-'
+  node-llama-cpp>@node-llama-cpp/win-x64-cuda: '-'
+  node-llama-cpp>@node-llama-cpp/win-x64-cuda-ext: '-'
+  node-llama-cpp>@node-llama-cpp/win-x64-vulkan: '-'
+
 importers:
 
   .:
@@ -64,6 +72,24 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(terser@5.51.4)(yaml@2.9.1))
     optionalDependencies:
+      '@node-llama-cpp/linux-x64-cuda':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/linux-x64-cuda-ext':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/linux-x64-vulkan':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/win-x64-cuda':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/win-x64-cuda-ext':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/win-x64-vulkan':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
       node-llama-cpp:
         specifier: 3.22.3
         version: 3.22.3(typescript@6.0.3)
@@ -159,6 +185,24 @@ importers:
         specifier: workspace:^
         version: link:../../test/wire-server
     optionalDependencies:
+      '@node-llama-cpp/linux-x64-cuda':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/linux-x64-cuda-ext':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/linux-x64-vulkan':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/win-x64-cuda':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/win-x64-cuda-ext':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
+      '@node-llama-cpp/win-x64-vulkan':
+        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
+        version: '@node-llama-cpp/mac-x64@3.22.3'
       node-llama-cpp:
         specifier: 3.22.3
         version: 3.22.3(typescript@6.0.3)
@@ -4311,11 +4355,6 @@ packages:
 
   zod@4.6.7:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
-
-ignoredOptionalDependencies:
-  - '@node-llama-cpp/*-cuda'
-  - '@node-llama-cpp/*-cuda-ext'
-  - '@node-llama-cpp/*-vulkan'
 
 snapshots:
 

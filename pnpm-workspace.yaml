@@ -8,13 +8,18 @@ packages:
 # `pnpm start` and `pnpm test` install what is missing, so each is the whole set-up.
 verifyDepsBeforeRun: install
 updateNotifier: false
+# An install's messages must not mix with the agent's output.
+useStderr: true
 
 # The embedded model runs on the prebuilt CPU and Metal binaries. The other GPU builds weigh hundreds of
 # megabytes, and the install script would download and compile llama.cpp.
-ignoredOptionalDependencies:
-  - "@node-llama-cpp/*-cuda"
-  - "@node-llama-cpp/*-cuda-ext"
-  - "@node-llama-cpp/*-vulkan"
+overrides:
+  "node-llama-cpp>@node-llama-cpp/linux-x64-cuda": "-"
+  "node-llama-cpp>@node-llama-cpp/linux-x64-cuda-ext": "-"
+  "node-llama-cpp>@node-llama-cpp/linux-x64-vulkan": "-"
+  "node-llama-cpp>@node-llama-cpp/win-x64-cuda": "-"
+  "node-llama-cpp>@node-llama-cpp/win-x64-cuda-ext": "-"
+  "node-llama-cpp>@node-llama-cpp/win-x64-vulkan": "-"
 ignoredBuiltDependencies:
   - "@swc/core"
   - protobufjs

@@ -47,8 +47,10 @@ function versionOf(name, folder) {
 }
 
 /** A project that has the library, and whatever else its README imports. */
-function writeProject({ name, folder, project, examples }) {
-  const names = [name, ...examples.flatMap(({ code }) => packagesImportedBy(code))];
+function writeProject({ name, manifest, folder, project, examples }) {
+  // One with no root is a set of adapters, each of no use without its peer.
+  const peers = manifest.exports['.'] ? [] : Object.keys(manifest.peerDependencies ?? {});
+  const names = [name, ...peers, ...examples.flatMap(({ code }) => packagesImportedBy(code))];
   const dependencies = Object.fromEntries(
     names.map((used) => [used, tarballs[used] ? `file:${tarballs[used]}` : versionOf(used, folder)]),
   );

@@ -26,9 +26,7 @@ it("has a stand-in for each of node-llama-cpp's GPU builds", () => {
   expect(builds).not.toEqual([]);
   expect(app.optionalDependencies).toMatchObject({
     'node-llama-cpp': runtime.version,
-    ...Object.fromEntries(
-      builds.map(([name, version]) => [name, `npm:@node-llama-cpp/linux-riscv64@${version}`]),
-    ),
+    ...Object.fromEntries(builds.map(([name, version]) => [name, `npm:@node-llama-cpp/mac-x64@${version}`])),
   });
 });
 
