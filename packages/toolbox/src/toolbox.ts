@@ -42,7 +42,8 @@ export function toolbox(options: ToolboxOptions = {}): Toolbox {
     tools: selectTools(options).map(({ name, fn }) => {
       const spec = specOf(toTool(fn));
       const review = spec.review && inWorkspace(workspace, spec.review);
-      return factoryTool(name, inWorkspace(workspace, fn), { ...spec, review });
+      // The place in this package's source is no file that a user could open.
+      return factoryTool(name, inWorkspace(workspace, fn), { ...spec, review, location: undefined });
     }),
     close() {
       workspace.terminals.open.clear();

@@ -14,8 +14,8 @@ def get_preview_replace_tool() -> dict[str, Any]:
             "type": "object",
             "properties": {
                 "path": {"type": "string", "description": "The file. Its bare name will do if it is unique."},
-                "old": {"type": "string", "minLength": 1},
-                "new": {"type": "string"},
+                "old": {"type": "string", "minLength": 1, "description": "The text to find."},
+                "new": {"type": "string", "description": "What to put in its place."},
             },
             "required": ["path", "old", "new"],
         },

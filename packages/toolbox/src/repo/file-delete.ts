@@ -9,6 +9,7 @@ import { unifiedDiff } from '../files/unified-diff.ts';
 import { checkWritable, inTurn } from '../files/write-safely.ts';
 
 interface DeleteInput {
+  /** Its path */
   filename: string;
 }
 

@@ -8,11 +8,13 @@ import { shortDiff, unifiedDiff } from '../files/unified-diff.ts';
 import { checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
 
 interface EditInput {
+  /** Its path */
   filename: string;
   /** The exact text to replace. It must occur once, unless replace_all is set */
   find: string;
   /** The new text */
   replace: string;
+  /** Replace every occurrence */
   replace_all?: boolean;
 }
 

@@ -4,6 +4,7 @@ import { explained } from '../files/file-errors.ts';
 import { locate } from '../files/locate.ts';
 
 interface MkdirInput {
+  /** Its path */
   dirname: string;
 }
 

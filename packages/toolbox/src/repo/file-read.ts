@@ -10,6 +10,7 @@ import { readTextFile } from '../files/text-file.ts';
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 
 interface ReadInput {
+  /** Its path */
   filename: string;
   /**
    * Byte offset

@@ -7,6 +7,7 @@ import { shortDiff, unifiedDiff } from '../files/unified-diff.ts';
 import { appendToFile, checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
 
 interface WriteInput {
+  /** Its path */
   filename: string;
   /** The text to write */
   data: string;

@@ -1,7 +1,10 @@
 import { type CallContext, toolError } from '@toolspan/tools-generics';
 
 interface AskInput {
-  /** @minLength 1 */
+  /**
+   * What to ask
+   * @minLength 1
+   */
   question: string;
 }
 

@@ -25,6 +25,7 @@ except Exception as error:
 `;
 
 interface PythonInput {
+  /** A whole script */
   code: string;
 }
 

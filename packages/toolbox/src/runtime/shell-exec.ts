@@ -4,7 +4,10 @@ import { describeRun, runCommand } from '../processes/run-command.ts';
 import { reviewCommand } from '../shell/review-command.ts';
 
 interface ShellInput {
-  /** @minLength 1 */
+  /**
+   * The command line
+   * @minLength 1
+   */
   command: string;
 }
 

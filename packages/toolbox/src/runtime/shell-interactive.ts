@@ -7,7 +7,10 @@ import { workspace } from '../workspace.ts';
 const MAX_PROCESSES = 16;
 
 interface StartInput {
-  /** @minLength 1 */
+  /**
+   * The command line
+   * @minLength 1
+   */
   command: string;
 }
 

@@ -8,6 +8,7 @@ const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 const MAX_ERROR_CHARACTERS = 2000;
 
 interface RequestInput {
+  /** An http or https URL */
   url: string;
   /** By default GET, or POST if there is data */
   method?: string;

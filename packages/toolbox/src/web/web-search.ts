@@ -9,7 +9,10 @@ const MAX_RESULTS = 8;
 const MAX_SUMMARY_CHARACTERS = 300;
 
 interface WebSearchInput {
-  /** @minLength 1 */
+  /**
+   * What to search for
+   * @minLength 1
+   */
   query: string;
 }
 
