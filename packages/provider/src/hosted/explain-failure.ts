@@ -4,8 +4,19 @@ import type { Failure } from './failure.ts';
 
 const OVERFLOW =
   /context_length_exceeded|exceed_context_size|request_too_large|(prompt|input) is too long|maximum (context|prompt|model) length|exceeds? .{0,40}context|context (length|window|size|limit) .{0,30}exceed|(greater|longer) than .{0,30}context|input token count .{0,30}exceeds|reduce the length of the messages/i;
-const NO_TOOLS =
-  /(not|n't) support (tool|function)|support tool use|\b(tools?|tool[ _](use|call(s|ing)?)|function[ _]call(s|ing)?)['"`]? (is |are )?(not (currently )?(supported|enabled|available)|unsupported)|(unsupported|unknown|unrecognized) [\w ]{1,30}:? ['"`]?tools\b(?![.[])|tools param requires|enable-auto-tool-choice/i;
+/** Tools as such. A fault in one of them (`tools[0]`, `tools.0`, `"tools", 0`) is no refusal. */
+const TOOLS =
+  /['"`]?\b(tools|tool[ _-](use|call(s|ing)?)|function[ _-]call(s|ing)?)\b(?![.[]\w|['"], ?\d)['"`]?/.source;
+const NO_TOOLS = new RegExp(
+  [
+    "(not|n't) support (tool|function)|support tool use|tools param requires|enable-auto-tool-choice",
+    `(not|n't) (support|accept|allow|handle|take|do) (the |native )?${TOOLS}`,
+    `\\bno (support for ${TOOLS}|(native )?(tool|${TOOLS}) support)`,
+    `${TOOLS}( param(eter)?| field| argument)?:? (is |are )?(not (currently |yet )?(supported|enabled|available|allowed|permitted|accepted|implemented)|unsupported|disabled)`,
+    `(unsupported|unknown|unrecognized|unexpected|extra) [\\w ]{1,30}:? (?=['"\`]?tools)${TOOLS}`,
+  ].join('|'),
+  'i',
+);
 const NO_MODEL =
   /model_not_found|DeploymentNotFound|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,120}(not found|not exist|n't exist)|^model: /i;
 const NO_CREDIT = /insufficient_quota|credit balance|insufficient (balance|credits)/i;
