@@ -105,6 +105,8 @@ describe('--output-schema', () => {
     ['gone.json', 'gone.json: there is no such file'],
     ['one.py', 'one.py is not a JSON Schema'],
     ['{"type": "text"}', 'the type "text"'],
+    ['{"total": 8}', 'it would check nothing'],
+    ['{"name": "total", "schema": {"type": "object"}}', 'what stands under "schema"'],
   ])('refuses %s before any request', async (schema, message) => {
     const { server, run } = await sandboxWithModel(files);
     const { code, stderr } = await run(['--only', '--output-schema', schema, '-p', 'Count.']);

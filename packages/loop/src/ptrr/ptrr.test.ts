@@ -43,6 +43,13 @@ async function run(script, { prompt = 'Say hi.', ...options } = {}) {
 }
 
 describe('PTRR', () => {
+  it('forbids an empty move, and sends back a plan that has no other', async () => {
+    const { requests, steps } = await run(['Easy.', plan('', ' '), answer('Hi.')]);
+    expect(requests[1].outputSchema.anyOf[0].properties.plan.items.minLength).toBe(1);
+    expect(allText(requests[2])).toContain('neither lists a move');
+    expect(steps).toEqual(['plan']);
+  });
+
   it('plans, tries, refines and retries, each in its passes', async () => {
     const result = await run([
       ...['Use echo twice.', 'Sound.', plan('echo hi', 'echo bye')],
@@ -76,10 +83,6 @@ describe('PTRR', () => {
     ],
   ])('skips what a task does not need: %j', async (script, passes) => {
     expect(await run(script)).toMatchObject({ text: 'Hi.', passes });
-  });
-
-  it('reasons again after a plan that says nothing', async () => {
-    expect((await run([plan(''), 'Just greet.', answer('Hi.')])).passes).toContain('try.reason');
   });
 
   it('does not act on a draft in its reasoning', async () => {

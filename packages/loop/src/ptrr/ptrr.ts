@@ -55,7 +55,7 @@ export class Ptrr implements Strategy {
     const outcome = await this.#takeStep(name, tools);
     this.#recordsSeen += records.length;
     if (!Array.isArray(outcome)) return outcome;
-    this.#plan = outcome.filter((move) => move.trim());
+    this.#plan = outcome;
     return this.reply(tools);
   }
 

@@ -67,6 +67,7 @@ describe('outputSchema', () => {
 
   it.each([
     { outputSchema: [] },
+    { outputSchema: { total: 'number' } },
     { outputSchema: { items: { type: 'text' } } },
     { outputSchema: { $ref: '#/$defs/Gone' } },
     { selection: 'auto' },

@@ -24,12 +24,28 @@ export function toAnswerSchema(schema: Schema, repair?: boolean): AnswerSchema {
   try {
     const json = toJsonSchema(schema);
     if (!isRecord(json)) throw new Error('it is not an object');
+    checkIsSchema(json);
     checkTypes(inlineRefs(json));
     const standard = json === schema ? undefined : (schema as Exclude<Schema, JsonSchema>);
     return { json, check: (value) => checkValue(value, json, { standard, repair }) };
   } catch (cause) {
     throw new TypeError(`outputSchema cannot be used: ${messageOf(cause)}.`, { cause });
   }
+}
+
+const KEYWORD =
+  /^(type|enum|const|properties|required|items|pattern|format|not|if|\$ref|(any|one|all)Of|(min|max)[A-Z]\w+|(min|max)imum|\w+(Properties|Items))$/;
+const NOTE = /^(\$\w+|title|description)$/;
+
+/** A sample answer, or a schema still in its wrapper, is a valid schema that lets every answer through. */
+function checkIsSchema(json: JsonSchema): void {
+  const keys = Object.keys(json);
+  if (keys.some((key) => KEYWORD.test(key)) || keys.every((key) => NOTE.test(key))) return;
+  throw new Error(
+    isRecord(json.schema)
+      ? 'it is a wrapper. Give only what stands under "schema"'
+      : 'it has no keyword such as "type" or "properties", so it would check nothing',
+  );
 }
 
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];

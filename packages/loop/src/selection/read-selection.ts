@@ -13,13 +13,22 @@ export interface ChosenCall {
 export type Choice = { useTools: ChosenCall[] } | { answer: Json } | { plan: string[] };
 
 const KEYS = ['useTools', 'answer'];
+/** Signs that a reply with no JSON in it was still meant as a call. */
+const ATTEMPT = /use_?tools|<\W?(tool|function|invoke)|^[[{]/i;
 const CUT_OFF =
   'It was cut off at the output token limit, so nothing was run. Say less, or use several steps.';
+
+interface ReadOptions {
+  cutOff?: boolean;
+  mayPlan?: boolean;
+  /** Tools have run. Many models then drop the format and just answer, so plain text is taken as the answer. */
+  afterCalls?: boolean;
+}
 
 /** Reads a structured reply. It never guesses: JSON that is broken, cut off or one of several is rejected. */
 export function readSelection(
   text: string,
-  { cutOff = false, mayPlan = false }: { cutOff?: boolean; mayPlan?: boolean } = {},
+  { cutOff = false, mayPlan = false, afterCalls = false }: ReadOptions = {},
 ): Reading<Choice> {
   const keys = mayPlan ? [...KEYS, 'plan'] : KEYS;
   const { found, thinking, said } = findJson(text);
@@ -33,6 +42,8 @@ export function readSelection(
   if (!isRecord(last)) {
     if (cutOff) return rejected(CUT_OFF);
     if (meant.length) return rejected('Its JSON is not valid. Check the quotes, commas and brackets.');
+    if (afterCalls && said && !found.length && !ATTEMPT.test(said))
+      return { ok: true, value: { answer: said } };
     return rejected(`It holds no JSON object with ${keys.map((key) => `"${key}"`).join(' or ')}.`);
   }
   const values = meant.flatMap(({ value }) => (value ? [value] : []));
@@ -58,12 +69,15 @@ function readChoice({ useTools, answer, plan }: JsonObject, mayPlan: boolean): R
       return rejected(`useTools[${bad}] must be an object with the tool's "name" and its "input".`);
     return { ok: true, value: { useTools: calls as ChosenCall[] } };
   }
-  const moves = mayPlan
-    ? [plan ?? []].flat().map((move) => (typeof move === 'string' ? move : JSON.stringify(move)))
-    : [];
+  const moves = [mayPlan ? (plan ?? []) : []]
+    .flat()
+    .map((move) => (typeof move === 'string' ? move.trim() : JSON.stringify(move)))
+    .filter(Boolean);
   if (moves.length && !answer) return { ok: true, value: { plan: moves } };
   if (answer !== undefined && answer !== null) return { ok: true, value: { answer } };
-  return rejected('It neither lists a tool in "useTools" nor gives an "answer".');
+  return rejected(
+    `It neither lists ${mayPlan ? 'a move in "plan"' : 'a tool in "useTools"'} nor gives an "answer".`,
+  );
 }
 
 function readCall(entry: Json): ChosenCall | undefined {

@@ -17,7 +17,7 @@ export function replySchema(tools: readonly ToolDefinition[], answer: JsonSchema
 
 /** The shape of the reply that ends PTRR's Plan step. */
 export function planSchema(answer: JsonSchema | undefined): JsonSchema {
-  return oneOfKeys({ plan: listOf(REMARK) }, answer);
+  return oneOfKeys({ plan: listOf({ ...REMARK, minLength: 1 }) }, answer);
 }
 
 function oneOfKeys(first: Record<string, JsonSchema>, answer: JsonSchema | undefined): JsonSchema {

@@ -36,7 +36,10 @@ export async function readStructured(run: Run, raw: ModelReply): Promise<Reading
   const calls = callsOf(raw.message);
   if (calls.length) return { ok: true, value: { ...raw, message: { role: 'assistant', content: calls } } };
   if (raw.finishReason === 'refusal') return { ok: true, value: raw };
-  const reading = readSelection(textOf(raw.message), { cutOff: raw.finishReason === 'length' });
+  const reading = readSelection(textOf(raw.message), {
+    cutOff: raw.finishReason === 'length',
+    afterCalls: run.usedTools.length > 0,
+  });
   return reading.ok ? replyOf(run, reading.value, raw) : reading;
 }
 

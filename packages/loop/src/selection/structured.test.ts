@@ -106,6 +106,18 @@ describe('structured selection', () => {
     expect(requests.map((request) => Boolean(request.tools))).toEqual([true, false, false, false]);
   });
 
+  it('takes plain text as the answer once tools have run, and not before', async () => {
+    const { text, shown, requests } = await run(['Let me add them.', ADD, '<think>Easy.</think>It is 5.']);
+    expect([text, shown, requests.length]).toEqual(['It is 5.', 'It is 5.', 3]);
+  });
+
+  it.each(['useTools: add', '<tool_call>add</tool_call>', 'Now {"name": "add"}', '{', '<think>Hm.</think>'])(
+    'does not take %s for an answer',
+    async (reply) => {
+      expect((await run([ADD, reply, answer('5')])).text).toBe('5');
+    },
+  );
+
   it('does without JSON-schema output on a server that refuses it', async () => {
     const { text, requests } = await run([
       new ModelError('bad_request', 'response_format?'),
