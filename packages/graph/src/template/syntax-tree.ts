@@ -1,4 +1,5 @@
 import { nearNames } from '@toolspan/tools-generics/internal';
+import { MORE_FILTERS } from './more-filters.ts';
 
 /** A node of the Jinja library's tree, of which only a few fields matter here. */
 export interface Syntax {
@@ -18,7 +19,9 @@ export interface Survey {
 const FILTERS = (
   'abs bool capitalize default dictsort first float indent int items join keys last length list lower map ' +
   'rejectattr replace reverse safe selectattr sort string title tojson trim unique upper values'
-).split(' ');
+)
+  .split(' ')
+  .concat([...MORE_FILTERS.keys()]);
 const GIVEN = 'true false none True False None range namespace loop caller varargs kwargs'.split(' ');
 
 /** Finds what a template uses. Throws on a filter or a function that does not exist. */

@@ -1,5 +1,6 @@
 import { Environment, Interpreter, parse, tokenize } from '@huggingface/jinja';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { MORE_FILTERS } from './more-filters.ts';
 import { type Syntax, survey } from './syntax-tree.ts';
 
 export interface Template {
@@ -38,6 +39,7 @@ export function compileTemplate(source: string): Template {
     const interpreter = new Interpreter(environment);
     const evaluate: (node: Syntax | undefined, scope: unknown) => Value =
       interpreter.evaluate.bind(interpreter);
+    addFilters(interpreter);
     let steps = 0;
     interpreter.evaluate = (node: Syntax | undefined, scope: unknown): Value => {
       const result = evaluate(node, scope);
@@ -59,6 +61,29 @@ export function compileTemplate(source: string): Template {
   }
 
   return { reads, render };
+}
+
+/** The library has no way to register a filter, so its method for them is wrapped. */
+function addFilters(interpreter: InstanceType<typeof Interpreter>): void {
+  const applyOwn = interpreter.applyFilter.bind(interpreter);
+  interpreter.applyFilter = (operand: Value, node: Syntax, scope: unknown): Value => {
+    const name = String(((node.callee ?? node) as Syntax).value);
+    const filter = MORE_FILTERS.get(name);
+    if (!filter) return applyOwn(operand, node, scope);
+    const options = { ...filter.defaults };
+    for (const [place, given] of ((node.args ?? []) as Syntax[]).entries()) {
+      const keyword = given.type === 'KeywordArgumentExpression' && String((given.key as Syntax).value);
+      const key = keyword || Object.keys(options)[place] || String(place + 1);
+      if (!Object.hasOwn(options, key)) throw new Error(`the filter ${name} has no argument ${key}`);
+      options[key] = plainOf(interpreter.evaluate(keyword ? given.value : given, scope));
+    }
+    return new Environment().set('result', filter.apply(plainOf(operand), options));
+  };
+}
+
+function plainOf({ value }: Value): unknown {
+  if (value instanceof Map) throw new Error('this filter does not take an object');
+  return Array.isArray(value) ? value.map(plainOf) : value;
 }
 
 function parseTemplate(source: string): Syntax {
