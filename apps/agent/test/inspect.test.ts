@@ -126,6 +126,12 @@ describe('toolspan inspect', () => {
     });
   });
 
+  it('tells the page what was skipped for want of trust', async () => {
+    const { url, token } = await startInspector(sandbox({ 'tools/a.ts': '' }), [], { only: false });
+    const status = await fetch(`${url.origin}/api/status`, { headers: { authorization: `Bearer ${token}` } });
+    expect((await status.json()).skipped).toEqual([expect.stringContaining('tools')]);
+  });
+
   it('opens a browser on a terminal, unless told not to', async () => {
     const box = sandbox({ browser: '#!/bin/sh\necho "$1" >> opened\n', opened: '' });
     const env = { BROWSER: join(box.cwd, 'browser') };

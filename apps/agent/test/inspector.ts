@@ -57,8 +57,8 @@ export async function signFor(context: CallContext) {
 `;
 
 /** Starts `toolspan inspect` in a sandbox, and waits for its address. */
-export async function startInspector(box, args = []) {
-  const started = box.start(['inspect', '--only', ...args]);
+export async function startInspector(box, args = [], { only = true } = {}) {
+  const started = box.start(['inspect', ...(only ? ['--only'] : []), ...args]);
   await expect.poll(() => started.output.stderr, { timeout: 55_000 }).toContain('The inspector is running');
   const url = new URL(/http:[^\s"]+/.exec(started.output.stdout)[0]);
   return { ...started, url, token: url.searchParams.get('token') };

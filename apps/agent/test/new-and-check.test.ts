@@ -50,7 +50,7 @@ describe('toolspan new', () => {
 });
 
 describe('toolspan check', () => {
-  it('finds no error in the built-ins and the examples', async () => {
+  it('finds no error or warning in the built-ins and the examples', async () => {
     const pytools = readdirSync(join(EXAMPLES, 'python')).filter((name) => name.endsWith('.py'));
     const sources = [
       ...pytools.flatMap((name) => ['--pytool', join(EXAMPLES, 'python', name)]),
@@ -58,7 +58,7 @@ describe('toolspan check', () => {
       ...['--skills', join(EXAMPLES, 'skills'), '--toolbox', 'all'],
     ];
     const { code, json } = await sandbox().run(['check', '--json', ...sources]);
-    expect(json().problems.filter(({ severity }) => severity === 'error')).toEqual([]);
+    expect(json().problems.filter(({ severity }) => severity !== 'info')).toEqual([]);
     expect(json().tools.length).toBeGreaterThan(25);
     expect(code).toBe(0);
   });
@@ -100,7 +100,16 @@ describe('toolspan check', () => {
     const { run, cwd } = sandbox({ 'tools/a.ts': '' });
     const { json } = await run(['check', '--json', '--save-snapshot', 's.json']);
     expect(json().problems.map(({ rule }) => rule)).toEqual(['not-checked', 'snapshot-not-saved']);
+    expect(json().skipped).toEqual([expect.stringContaining('tools')]);
     expect(existsSync(join(cwd, 's.json'))).toBe(false);
+    expect((await run(['check'])).stdout).toMatch(/Code that needs --trust was not checked.\n$/);
+  });
+
+  it('gives a built-in no file as its place', async () => {
+    const { run } = sandbox({ 'a.py': 'def file_read():\n    """Count what the warehouse has."""\n' });
+    const { stdout } = await run(['check', '--pytool', 'a.py', '-t', 'file_read']);
+    expect(stdout).toContain('[name-conflict]');
+    expect(stdout).not.toContain('src/repo');
   });
 
   it('fails on a change that breaks a snapshot', async () => {

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { sandbox, sandboxWithModel } from './command.ts';
+import { startInspector } from './inspector.ts';
 
 async function startCollector(status = 200) {
   const posts = [];
@@ -65,6 +66,44 @@ it('speaks protobuf by default, and adds content when asked to', async () => {
       body: expect.stringContaining('gen_ai.tool.call.result'),
     },
   ]);
+});
+
+describe('a call that no run makes has one span', () => {
+  const TOOL = ['-t', 'current_datetime'];
+  async function traced(files = {}) {
+    const { posts, env } = await startCollector();
+    const spans = () =>
+      posts.flatMap(({ body }) => body.match(/execute_tool current_datetime/g) ?? []).length;
+    return { box: sandbox(files, env), spans };
+  }
+
+  it('in a batch', async () => {
+    const { box, spans } = await traced({ 'rows.jsonl': '{}\n{}\n' });
+    await box.run(['batch', 'rows.jsonl', '--out', 'out.jsonl', '--call', 'current_datetime', ...TOOL]);
+    expect(spans()).toBe(2);
+  });
+
+  it('under serve', async () => {
+    const { box, spans } = await traced();
+    const { output } = box.start(['serve', '--http', '0', ...TOOL], {
+      env: { OTEL_BSP_SCHEDULE_DELAY: '10' },
+    });
+    await expect.poll(() => output.stderr, { timeout: 55_000 }).toContain('http:');
+    const url = /http:\S+/.exec(output.stderr)[0];
+    await sandbox().run([...CALL, '--only', '--mcp', url]);
+    await expect.poll(spans, { timeout: 55_000 }).toBe(1);
+  });
+
+  it('in the inspector', async () => {
+    const { box, spans } = await traced();
+    const { url, token, child, ended } = await startInspector(box, TOOL);
+    const body = JSON.stringify({ id: '1', name: 'current_datetime', input: {} });
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    await (await fetch(`${url.origin}/api/call`, { method: 'POST', headers, body })).text();
+    child.kill('SIGINT');
+    await ended;
+    expect(spans()).toBe(1);
+  });
 });
 
 it('only warns if the collector refuses', async () => {

@@ -25,6 +25,13 @@ it('goes on after a tool that calls process.exit, and one that never yields', as
   ]);
 });
 
+it("stops a graph's tool that never yields", async () => {
+  const graph = JSON.stringify({ nodes: [{ name: 'Spin', type: 'tool', tool_name: 'spin' }] });
+  const { run } = await sandboxWithModel({ ...FILES, 'graph.json': graph });
+  const { json } = await run([...TOOLS, '--tool-timeout', '1', '-a', 'graph.json']);
+  expect(json().usedTools).toMatchObject([{ error: { code: 'timeout' } }]);
+});
+
 it('takes Ctrl-C in a tool that never yields', async () => {
   const { start, cwd } = await sandboxWithModel(FILES);
   const { child, ended } = start(['call', 'spin', ...TOOLS]);

@@ -18,6 +18,8 @@ export interface Status {
   conversations: string;
   calls: number;
   problems: Problem[];
+  /** What the folder brings that was not loaded, for want of trust. */
+  skipped: string[];
 }
 
 export interface ToolSummary {

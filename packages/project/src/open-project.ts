@@ -28,7 +28,9 @@ export interface Project {
   instructions: string | undefined;
   /** Files and folders where a write changes what runs. They need not exist. */
   protectedPaths: string[];
-  /** What was skipped for want of trust, for the user. */
+  /** What the folder brings that was not loaded, for want of trust. */
+  skipped: string[];
+  /** What the user should be told about trust, such as how to load what was skipped. */
   notices: string[];
   /** Faults that belong to no source, such as a broken entry in an MCP config. Each source has its own besides. */
   problems: Problem[];
@@ -84,6 +86,7 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
     settings,
     instructions: agents?.instructions,
     protectedPaths: protectedPathsOf(layout, [...skillPaths, ...programsOf(servers, cwd)]),
+    skipped: trust.skipped,
     notices: trust.notices,
     problems: [...configs.flatMap((config) => config.problems), ...(agents?.problems ?? [])],
   };

@@ -25,22 +25,22 @@ export function run(invocation: Invocation): Promise<number> {
       snapshot,
       problems: workspace.problems(),
     });
-    const problems = [...workspace.notices.map(notChecked), ...ofTools, ...checkSkills(skills)].map(
+    const problems = [...workspace.skipped.map(notChecked), ...ofTools, ...checkSkills(skills)].map(
       withShortPath,
     );
     if (flags['save-snapshot'] !== undefined) saveSnapshot(flags['save-snapshot'], workspace, problems);
-    if (flags.json) printJson({ problems, tools });
+    if (flags.json) printJson({ problems, tools, skipped: workspace.skipped });
     else print(checkReport({ problems, tools }, skills.length, flags.explain));
     return problems.some(({ severity }) => severity === 'error') ? 1 : 0;
   });
 }
 
-function notChecked(message: string): Finding {
+function notChecked(skipped: string): Finding {
   return {
     rule: 'not-checked',
     severity: 'warning',
     source: 'project',
-    message,
+    message: `Not loaded or checked, for want of trust: ${skipped}.`,
     fix: 'Add --trust to check it too.',
   };
 }

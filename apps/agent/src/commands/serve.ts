@@ -67,6 +67,7 @@ async function serveOptions(workspace: Workspace): Promise<ServeOptions> {
   return {
     rules: { allow, ask, deny, yes },
     limits: callOptions.limits,
+    callTool: workspace.tracing?.callTool,
     agent: await callHandles(workspace),
     prompts: () => skillPrompts(workspace),
     onEvent(event) {

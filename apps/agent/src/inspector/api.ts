@@ -39,7 +39,14 @@ export async function inspectorApi(workspace: Workspace): Promise<InspectorApi> 
     await registry.refresh();
     const problems = workspace.problems();
     problems.forEach(workspace.showProblem);
-    return { cwd, tools: String(reloads), conversations: runs.mark(), calls: calls.samples.length, problems };
+    return {
+      cwd,
+      tools: String(reloads),
+      conversations: runs.mark(),
+      calls: calls.samples.length,
+      problems,
+      skipped: workspace.skipped,
+    };
   }
 
   function toolNamed(name = ''): RegisteredTool {

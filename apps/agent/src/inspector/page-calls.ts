@@ -11,6 +11,7 @@ import {
 } from '@toolspan/tools-generics';
 import { contentOf } from '@toolspan/tools-generics/internal';
 import { untilAborted } from '../interrupts.ts';
+import { guardTool } from '../wiring/guard-tool.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { Refusal } from './guards.ts';
 import { type Sample, sampleOf } from './usage.ts';
@@ -44,7 +45,7 @@ export class PageCalls {
     const running: Running = { stop: new AbortController() };
     this.#running.set(id, running);
     reply.signal.addEventListener('abort', () => running.stop.abort());
-    const { registry, callOptions, policy } = this.#workspace;
+    const { registry, callOptions, policy, tracing } = this.#workspace;
     const ask = questionsFor(running, reply);
     const prompt = async (asked: ApprovalRequest): Promise<ApprovalAnswer> => {
       const answer = await ask({ message: describeApproval(asked) }, true, asked.signal);
@@ -53,9 +54,10 @@ export class PageCalls {
 
     try {
       await registry.refresh();
-      const record = await callTool(request, {
+      const record = await (tracing?.callTool ?? callTool)(request, {
         registry,
         limits: callOptions.limits,
+        guard: guardTool,
         approve: createApprover({ ...policy, prompt, approvedBy: 'user' }),
         ask: (question, signal) => ask(question, false, signal),
         agent: this.#newHandle(),

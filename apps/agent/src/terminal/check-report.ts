@@ -14,7 +14,9 @@ export function checkReport({ problems, tools }: CheckReport, skills: number, ex
     tools.length + skills + problems.length
       ? `Checked ${counted(tools.length, 'tool')} and ${counted(skills, 'skill')}: ${count('error')}, ${count('warning')}.`
       : 'There is nothing to check. Name a source, such as --tools PATH, or write one with toolspan new.';
-  const blocks = [costs(tools, explain), ...findings.map(findingText), summary];
+  const isPartial = problems.some(({ rule }) => rule === 'not-checked');
+  const ending = isPartial ? `${summary} Code that needs --trust was not checked.` : summary;
+  const blocks = [costs(tools, explain), ...findings.map(findingText), ending];
   return plain(`${blocks.filter(Boolean).join('\n\n')}\n`);
 }
 

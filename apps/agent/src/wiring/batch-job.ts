@@ -10,7 +10,12 @@ import type { Workspace } from './workspace.ts';
 export async function localJob(workspace: Workspace): Promise<Job> {
   const { flags, registry, callOptions } = workspace;
   if (flags.call !== undefined)
-    return callJob(flags.call, { ...callOptions, registry, agent: await callHandles(workspace) });
+    return callJob(flags.call, {
+      ...callOptions,
+      registry,
+      agent: await callHandles(workspace),
+      callTool: workspace.tracing?.callTool,
+    });
   if (flags.prompt !== undefined)
     return withSettings(
       promptJob(flags.prompt, agentOptions(workspace, await openModel(workspace))),

@@ -20,10 +20,10 @@ import { openTracing } from './open-tracing.ts';
 import { projectQuestions } from './project-questions.ts';
 import type { CommandTracing } from './start-tracing.ts';
 
-type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits'>;
+type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'guard'>;
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
-export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions' | 'notices'> {
+export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions' | 'skipped'> {
   registry: ToolRegistry;
   /** The graphs that `-a` names. */
   graphs: Graph[];
@@ -56,6 +56,8 @@ export interface WorkspaceOptions {
   /** `run`: the command runs the graph of `-a`, so a fault in it is bad usage. By default graphs are tools. */
   graphs?: 'run' | 'tools';
   wrapModel?: Workspace['wrapModel'];
+  /** What every call starts its tool through. */
+  guard?: CallOptions['guard'];
 }
 
 /** Opens the sources, hands them to `work`, and stops them when it ends. */
@@ -81,6 +83,7 @@ async function openWorkspace(
     warnings = true,
     graphs = 'tools',
     wrapModel = (model) => model,
+    guard,
   }: WorkspaceOptions,
   registry: ToolRegistry,
 ): Promise<Workspace> {
@@ -120,12 +123,12 @@ async function openWorkspace(
     settings,
     skills,
     instructions,
-    notices: project.notices,
+    skipped: project.skipped,
     paths,
     modelName: flags.model || process.env.TOOLSPAN_MODEL || settings.model,
     policy,
     interactive,
-    callOptions: callOptions(invocation, settings, policy),
+    callOptions: { ...callOptions(invocation, settings, policy), guard },
     problems: () => [...project.problems, ...registry.problems],
     showProblem({ source, message }) {
       const text = message.startsWith(source) ? message : `${source}: ${message}`;

@@ -24,7 +24,14 @@ export function ToolsView({ status, name, tab }: { status: Status; name?: string
 
   return (
     <>
-      {status.problems.length > 0 && <Problems problems={status.problems} />}
+      <Notice
+        title={`${counted(status.problems.length, 'problem')} in the sources`}
+        lines={status.problems.map(problemLine)}
+      />
+      <Notice
+        title="Skipped for want of trust. To load these, start the inspector with --trust"
+        lines={status.skipped}
+      />
       <div className={name || !items.length ? 'split chosen tools' : 'split tools'}>
         <SearchList
           noun="tools"
@@ -46,13 +53,15 @@ export function ToolsView({ status, name, tab }: { status: Status; name?: string
   );
 }
 
-function Problems({ problems }: { problems: Problem[] }) {
-  const lines = problems.map(({ source, message }) =>
-    message.startsWith(source) ? message : `${source}: ${message}`,
-  );
+function problemLine({ source, message }: Problem): string {
+  return message.startsWith(source) ? message : `${source}: ${message}`;
+}
+
+function Notice({ title, lines }: { title: string; lines: string[] }) {
+  if (!lines.length) return null;
   return (
     <details className="problems" open>
-      <summary>{counted(problems.length, 'problem')} in the sources</summary>
+      <summary>{title}</summary>
       <ul aria-live="polite">
         {[...new Set(lines)].map((line) => (
           <li key={line}>{line}</li>

@@ -13,13 +13,18 @@ import type { Job, JobShape } from './job.ts';
 export interface CallJobOptions extends Omit<CallScope, 'agent' | 'signal'> {
   /** Makes each call's `context.agent`. */
   agent?: (() => AgentHandle | undefined) | undefined;
+  /** Makes one call, in place of `callTool`: to trace it, for example. */
+  callTool?: typeof callTool | undefined;
 }
 
 /** A call for each row. Columns that match no parameter are ignored. */
-export function callJob(name: string, { agent, ...scope }: CallJobOptions): Job<JsonObject> {
+export function callJob(
+  name: string,
+  { agent, callTool: makeCall = callTool, ...scope }: CallJobOptions,
+): Job<JsonObject> {
   return {
     ...callShape(name, scope.registry.list()),
-    perform: (input, { signal }) => callTool({ name, input }, { ...scope, agent: agent?.(), signal }),
+    perform: (input, { signal }) => makeCall({ name, input }, { ...scope, agent: agent?.(), signal }),
   };
 }
 

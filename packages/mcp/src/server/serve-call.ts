@@ -26,7 +26,7 @@ const turnsByRegistry = new WeakMap<ToolRegistry, Turns>();
 
 /** Makes what takes one host's calls through the pipeline. What that host's user has approved stays with it. */
 export function callServer(registry: ToolRegistry, options: ServeOptions): ServeCall {
-  const { agent, limits, repair, rules, onEvent } = options;
+  const { agent, limits, repair, rules, onEvent, callTool: makeCall = callTool } = options;
   const turns = turnsByRegistry.get(registry) ?? new Turns();
   turnsByRegistry.set(registry, turns);
   const prompts = new WeakMap<ApprovalRequest, () => Promise<ApprovalAnswer | undefined>>();
@@ -43,7 +43,7 @@ export function callServer(registry: ToolRegistry, options: ServeOptions): Serve
     const { signal } = caller;
     const tool = registry.getTool(name);
     if (!tool) {
-      const { error } = await callTool({ name }, { registry, onEvent });
+      const { error } = await makeCall({ name }, { registry, onEvent });
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, error?.message ?? name);
     }
 
@@ -64,7 +64,7 @@ export function callServer(registry: ToolRegistry, options: ServeOptions): Serve
     };
 
     const listing = listingOf(tool);
-    const record = await callTool(
+    const record = await makeCall(
       { name, input: listing.wrapsInput ? args.input : args },
       {
         registry,

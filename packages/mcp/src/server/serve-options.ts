@@ -1,4 +1,10 @@
-import { type ApprovalPolicy, type CallOptions, createApprover, type Json } from '@toolspan/tools-generics';
+import {
+  type ApprovalPolicy,
+  type CallOptions,
+  type callTool,
+  createApprover,
+  type Json,
+} from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
 
 export interface ServedPrompt {
@@ -12,6 +18,8 @@ export interface ServedPrompt {
 export interface ServeOptions extends Pick<CallOptions, 'limits' | 'repair' | 'onEvent'> {
   /** Makes the handle that one call gets as `context.agent`. By default it has no model. */
   agent?(): CallOptions['agent'];
+  /** Makes one call, in place of `callTool`: to trace it, for example. */
+  callTool?: typeof callTool | undefined;
   /** How the server introduces itself. By default, as toolspan. */
   name?: string | undefined;
   version?: string | undefined;

@@ -20,6 +20,8 @@ export interface Trust {
   /** Whether the folder's own code and settings may be used. */
   folder: boolean;
   allowsServer(fingerprint: string): boolean;
+  /** What was found and may not be used, each as the question names it. */
+  skipped: string[];
   notices: string[];
 }
 
@@ -30,7 +32,7 @@ export async function decideTrust(
   store: string,
   options: TrustOptions,
 ): Promise<Trust> {
-  if (options.trust) return { folder: true, allowsServer: () => true, notices: [] };
+  if (options.trust) return { folder: true, allowsServer: () => true, skipped: [], notices: [] };
 
   const record = await readTrust(store, folder);
   const before = trustOf(record);
@@ -43,7 +45,7 @@ export async function decideTrust(
   if (!(await options.askTrust?.({ folder, items }))) {
     const why = record ? 'until you trust it' : 'because this folder is not trusted';
     const way = 'Pass --trust, or run toolspan here in a terminal and answer yes.';
-    return trustOf(record, `Skipped ${why}: ${items.join('; ')}. ${way}`);
+    return { ...trustOf(record, `Skipped ${why}: ${items.join('; ')}. ${way}`), skipped: items };
   }
 
   const servers = [...(record?.servers ?? []), ...pending.flatMap(({ fingerprint }) => fingerprint ?? [])];
@@ -63,6 +65,7 @@ function trustOf(record: TrustRecord | undefined, ...notices: string[]): Trust {
   return {
     folder: record !== undefined,
     allowsServer: (fingerprint) => record?.servers.includes(fingerprint) ?? false,
+    skipped: [],
     notices,
   };
 }
