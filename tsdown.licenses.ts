@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Rolldown } from 'tsdown';
 
-const FILE_NAME = 'THIRD-PARTY-LICENSES.txt';
+const FILE_NAME = 'THIRD-PARTY-NOTICES.txt';
 const SEPARATOR = `\n${'-'.repeat(30)} next package ${'-'.repeat(30)}\n\n`;
 const PACKAGE_FOLDER = /^[^\0]*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
 
