@@ -73,26 +73,26 @@ importers:
         version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(terser@5.51.4)(yaml@2.9.1))
     optionalDependencies:
       '@node-llama-cpp/linux-x64-cuda':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/linux-x64-cuda-ext':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/linux-x64-vulkan':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/win-x64-cuda':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/win-x64-cuda-ext':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/win-x64-vulkan':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       node-llama-cpp:
-        specifier: 3.22.3
-        version: 3.22.3(typescript@6.0.3)
+        specifier: 3.21.1
+        version: 3.21.1(typescript@6.0.3)
 
   apps/agent:
     dependencies:
@@ -186,26 +186,26 @@ importers:
         version: link:../../test/wire-server
     optionalDependencies:
       '@node-llama-cpp/linux-x64-cuda':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/linux-x64-cuda-ext':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/linux-x64-vulkan':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/win-x64-cuda':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/win-x64-cuda-ext':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       '@node-llama-cpp/win-x64-vulkan':
-        specifier: npm:@node-llama-cpp/mac-x64@3.22.3
-        version: '@node-llama-cpp/mac-x64@3.22.3'
+        specifier: npm:@node-llama-cpp/mac-x64@3.21.1
+        version: '@node-llama-cpp/mac-x64@3.21.1'
       node-llama-cpp:
-        specifier: 3.22.3
-        version: 3.22.3(typescript@6.0.3)
+        specifier: 3.21.1
+        version: 3.21.1(typescript@6.0.3)
 
   apps/inspector:
     devDependencies:
@@ -568,8 +568,8 @@ importers:
         version: link:../toolbox
     optionalDependencies:
       node-llama-cpp:
-        specifier: ~3.22.3
-        version: 3.22.3(typescript@6.0.3)
+        specifier: 3.21.1
+        version: 3.21.1(typescript@6.0.3)
 
   packages/provider-openai:
     dependencies:
@@ -1344,25 +1344,57 @@ packages:
       '@emnapi/core': ^1.7.1 || 2.0.0-beta.2 || 2.0.0-beta.3 || 2.0.0-beta.4 || 2.0.0-beta.5 || 2.0.0-beta.6
       '@emnapi/runtime': ^1.7.1 || 2.0.0-beta.2 || 2.0.0-beta.3 || 2.0.0-beta.4 || 2.0.0-beta.5 || 2.0.0-beta.6
 
-  '@node-llama-cpp/linux-arm64@3.22.3':
-    resolution: {integrity: sha512-gfgVXMi2ptics3eJ+7iC+MRgvL3hrqcUPWaefXyOvbam1gIT6/oSPdNTt6OCf/yLab0obCVndW1GwzyfkSLz7w==}
+  '@node-llama-cpp/linux-arm64@3.21.1':
+    resolution: {integrity: sha512-eI3anSEGzJiwF2rpMpZVTdHzw47LztbvfvuRzlu/fPO18ROnBOd+75RPUBlV6qENPpmNtbov85+3VODwEwBurg==}
     engines: {node: '>=20.0.0'}
     cpu: [arm64, x64]
     os: [linux]
     libc: [glibc]
 
-  '@node-llama-cpp/linux-x64@3.22.3':
-    resolution: {integrity: sha512-g4lPKFwGoghQfKSDFVTtSFf+fqQalsU02nmYKU/YAaWs8j+K0d/yJrKN9uwDCh8LVyWR7HyZfgTph+8mam0K4Q==}
+  '@node-llama-cpp/linux-armv7l@3.21.1':
+    resolution: {integrity: sha512-N/IaOXCQogfyDrlANRXbU2u+l0dbZ4BBqc3/Rv1xknHbRi/rX0rrOf5elPG8S9I5p9ebcU48HrRqk2d9O/LNHw==}
+    engines: {node: '>=20.0.0'}
+    cpu: [arm, x64]
+    os: [linux]
+    libc: [glibc]
+
+  '@node-llama-cpp/linux-riscv64@3.21.1':
+    resolution: {integrity: sha512-tjxegcxrw4heT3LIyPjXvCu7pFaD7e4ac1z+5KhWf/iS/9SSB9poqNyPXSkPibyzhTBB8BgDY47LgfBKqiu/xQ==}
+    engines: {node: '>=20.0.0'}
+    cpu: [riscv64]
+    os: [linux]
+    libc: [glibc]
+
+  '@node-llama-cpp/linux-x64@3.21.1':
+    resolution: {integrity: sha512-Totj6RTDMGo3FoK2yNUaz/oGmZD0olAqTrRluFUWmu0kW2i9TOzHSW0OWCAiGkzRCVX0WsU2CyUQo/W2NYtdPA==}
     engines: {node: '>=20.0.0'}
     cpu: [x64]
     os: [linux]
     libc: [glibc]
 
-  '@node-llama-cpp/mac-x64@3.22.3':
-    resolution: {integrity: sha512-1Yoj23Xo6lR7RUve1pjGVDYDVheN8+gUmXaikMoOIFj96mTfwt1+Nseftq15daanofEeYt7wE4mfJm4TElQYSw==}
+  '@node-llama-cpp/mac-arm64-metal@3.21.1':
+    resolution: {integrity: sha512-6MIDAZV7DXD9R1+jEXWJkFuolni3GATGE6mmuyFYc6ZmtOh9djAy15df0T0AXK3sCmVKL+fQcOAWZezxx4MvQQ==}
+    engines: {node: '>=20.0.0'}
+    cpu: [arm64, x64]
+    os: [darwin]
+
+  '@node-llama-cpp/mac-x64@3.21.1':
+    resolution: {integrity: sha512-Q4nyNmbcNiKygBZQZjX+qLk2w3YzoiFpLWsxNURQN7xjyUi2p2rWxjRa7Otg0FrjGf/ri4aQ+X3Uj5Y0zD06eg==}
     engines: {node: '>=20.0.0'}
     cpu: [x64]
     os: [darwin]
+
+  '@node-llama-cpp/win-arm64@3.21.1':
+    resolution: {integrity: sha512-/UDR7Y0B8iKfc/tqxBmWkcgRdZQ9Wrkwod7fYl4J6iZXcTIj286RkHvZSED7VMY67TrcUXVvxJVMNFtmjeYnDg==}
+    engines: {node: '>=20.0.0'}
+    cpu: [arm64, x64]
+    os: [win32]
+
+  '@node-llama-cpp/win-x64@3.21.1':
+    resolution: {integrity: sha512-JcIpCnra7bAd7JNWA8ehdn2DIRaTMuj+fBC8bw+5rKSNzszWFbuj2XA05c5QHovonDMBLN1ePXE/hcfZtzXoUQ==}
+    engines: {node: '>=20.0.0'}
+    cpu: [x64]
+    os: [win32]
 
   '@nodelib/fs.scandir@2.1.5':
     resolution: {integrity: sha512-vq24Bq3ym5HEQm2NKCr3yXDwjc7vTsEThRDnkp2DK9p1uqLR+DHurm/NOTo0KG7HYHU7eppKZj3MyqYuMBf62g==}
@@ -2010,8 +2042,8 @@ packages:
   '@simple-git/args-pathspec@1.0.4':
     resolution: {integrity: sha512-EtMX6XjRWSastG2SdkmSQByPtJ9dx/NIjnHbpQPCYt62j4RmSx5rgLTGpw0YCjF5h191gZOmBfheOT23cRSFdw==}
 
-  '@simple-git/argv-parser@3.1.3':
-    resolution: {integrity: sha512-k1vjCmF04QXDnnLY3UXvck1TGzaPL1Ky9WSsX+2hh5YRKW7mmYjUMy1bItZTcfC5TJDx1TScIhRNk2HAOCyPPw==}
+  '@simple-git/argv-parser@1.1.1':
+    resolution: {integrity: sha512-Q9lBcfQ+VQCpQqGJFHe5yooOS5hGdLFFbJ5R+R5aDsnkPCahtn1hSkMcORX65J2Z5lxSkD0lQorMsncuBQxYUw==}
 
   '@stablelib/base64@1.0.1':
     resolution: {integrity: sha512-1bnPQqSxSuc3Ii6MhBysoWCg58j97aUjuCSZrGSmDxNqtytIi0k8utUenAwTZN4V5mXXYGsVUI9zeBqy+jBOSQ==}
@@ -3395,8 +3427,8 @@ packages:
   node-api-headers@1.9.0:
     resolution: {integrity: sha512-2oNILP4jXwRB4ywnYKjVk1YyJ96n2D4EOVJO6S3oYZ5PtbJrw3Yt9TpAuX3nBLMuzn74rnfGQrv13pS9vC+YiA==}
 
-  node-llama-cpp@3.22.3:
-    resolution: {integrity: sha512-B1gM/ra5WwXFSd40fdiFCMC4+HHYz+1000Muoj7FBMdhsSuSxcbwbRNNvq9opgBLYYEqMu6Zo9BP/aIhq1XFLw==}
+  node-llama-cpp@3.21.1:
+    resolution: {integrity: sha512-E3N0Ev2Va0wzydvXYFwM9Hvyo07PoWjt8T/9GMc43Cvt8YkV/NU/tYUgEMC1grTPv2o9PRjQi0G3Wb5P/awiMg==}
     engines: {node: '>=20.0.0'}
     hasBin: true
     peerDependencies:
@@ -3841,8 +3873,8 @@ packages:
     resolution: {integrity: sha512-bzyZ1e88w9O1iNJbKnOlvYTrWPDl46O1bG0D3XInv+9tkPrxrN8jUUTiFlDkkmKWgn1M6CfIA13SuGqOa9Korw==}
     engines: {node: '>=14'}
 
-  simple-git@4.3.0:
-    resolution: {integrity: sha512-/S0m9P14NxrmRWcf47f+17fX7DQpFiQDjR5OMUfOiKqy/W2FSBmioKSxJAfx1rmSXt6fxF9a1M/CKgqVnSC7ag==}
+  simple-git@3.36.0:
+    resolution: {integrity: sha512-cGQjLjK8bxJw4QuYT7gxHw3/IouVESbhahSsHrX97MzCL1gu2u7oy38W6L2ZIGECEfIBG4BabsWDPjBxJENv9Q==}
 
   slash@3.0.0:
     resolution: {integrity: sha512-g9Q1haeby36OSStwb4ntCGGGaKsaVSjQ68fBxoQcutl5fS1vuY18H3wSt3jFyFtrkx+Kz0V1G85A4MyAdDMi2Q==}
@@ -5078,13 +5110,28 @@ snapshots:
       '@tybys/wasm-util': 0.10.5
     optional: true
 
-  '@node-llama-cpp/linux-arm64@3.22.3':
+  '@node-llama-cpp/linux-arm64@3.21.1':
     optional: true
 
-  '@node-llama-cpp/linux-x64@3.22.3':
+  '@node-llama-cpp/linux-armv7l@3.21.1':
     optional: true
 
-  '@node-llama-cpp/mac-x64@3.22.3':
+  '@node-llama-cpp/linux-riscv64@3.21.1':
+    optional: true
+
+  '@node-llama-cpp/linux-x64@3.21.1':
+    optional: true
+
+  '@node-llama-cpp/mac-arm64-metal@3.21.1':
+    optional: true
+
+  '@node-llama-cpp/mac-x64@3.21.1':
+    optional: true
+
+  '@node-llama-cpp/win-arm64@3.21.1':
+    optional: true
+
+  '@node-llama-cpp/win-x64@3.21.1':
     optional: true
 
   '@nodelib/fs.scandir@2.1.5':
@@ -5600,7 +5647,7 @@ snapshots:
   '@simple-git/args-pathspec@1.0.4':
     optional: true
 
-  '@simple-git/argv-parser@3.1.3':
+  '@simple-git/argv-parser@1.1.1':
     dependencies:
       '@simple-git/args-pathspec': 1.0.4
     optional: true
@@ -6926,7 +6973,7 @@ snapshots:
   node-api-headers@1.9.0:
     optional: true
 
-  node-llama-cpp@3.22.3(typescript@6.0.3):
+  node-llama-cpp@3.21.1(typescript@6.0.3):
     dependencies:
       '@huggingface/jinja': 0.5.13
       async-retry: 1.3.3
@@ -6949,7 +6996,7 @@ snapshots:
       pretty-ms: 9.3.1
       proper-lockfile: 4.1.2
       semver: 7.8.6
-      simple-git: 4.3.0
+      simple-git: 3.36.0
       slice-ansi: 8.0.0
       stdout-update: 4.0.1
       strip-ansi: 7.2.0
@@ -6957,9 +7004,14 @@ snapshots:
       which: 6.0.1
       yargs: 17.7.3
     optionalDependencies:
-      '@node-llama-cpp/linux-arm64': 3.22.3
-      '@node-llama-cpp/linux-x64': 3.22.3
-      '@node-llama-cpp/mac-x64': 3.22.3
+      '@node-llama-cpp/linux-arm64': 3.21.1
+      '@node-llama-cpp/linux-armv7l': 3.21.1
+      '@node-llama-cpp/linux-riscv64': 3.21.1
+      '@node-llama-cpp/linux-x64': 3.21.1
+      '@node-llama-cpp/mac-arm64-metal': 3.21.1
+      '@node-llama-cpp/mac-x64': 3.21.1
+      '@node-llama-cpp/win-arm64': 3.21.1
+      '@node-llama-cpp/win-x64': 3.21.1
       typescript: 6.0.3
     transitivePeerDependencies:
       - supports-color
@@ -7437,12 +7489,12 @@ snapshots:
 
   signal-exit@4.1.0: {}
 
-  simple-git@4.3.0:
+  simple-git@3.36.0:
     dependencies:
       '@kwsites/file-exists': 1.1.1
       '@kwsites/promise-deferred': 1.1.1
       '@simple-git/args-pathspec': 1.0.4
-      '@simple-git/argv-parser': 3.1.3
+      '@simple-git/argv-parser': 1.1.1
       debug: 4.4.3
     transitivePeerDependencies:
       - supports-color
