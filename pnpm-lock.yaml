@@ -242,9 +242,6 @@ importers:
       '@modelcontextprotocol/server':
         specifier: ^2.6.0
         version: 2.6.0
-      '@toolspan/agent':
-        specifier: workspace:^
-        version: link:../apps/agent
       '@toolspan/batch':
         specifier: workspace:^
         version: link:../packages/batch

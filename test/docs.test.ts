@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import ts from 'typescript';
 import { describe, expect, it } from 'vitest';
 import { sandboxWithModel } from '../apps/agent/test/command.ts';
@@ -57,6 +57,15 @@ describe('the docs', () => {
       status: 0,
       stderr: '',
     });
+  });
+
+  it('link only to files that exist', () => {
+    const links = pages.flatMap((page) => {
+      const prose = readFileSync(page, 'utf8').replace(/```[\s\S]*?```|`.*?`/g, '');
+      return [...prose.matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, target]) => ({ page, target }));
+    });
+    expect(links).not.toEqual([]);
+    expect(links.filter(({ page, target }) => !existsSync(join(dirname(page), target)))).toEqual([]);
   });
 });
 
