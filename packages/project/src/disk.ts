@@ -1,8 +1,6 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
-import { decodeText } from '@toolspan/tools-generics/internal';
-
-export const DEFAULT_MAX_FILE_BYTES: number = 8 * 1024 * 1024;
+import { DEFAULT_MAX_FILE_BYTES, decodeText } from '@toolspan/tools-generics/internal';
 
 /** A file's text, or `undefined` if there is no such file. Throws if there is one and it can't be read. */
 export function readTextFile(file: string, maxBytes: number = DEFAULT_MAX_FILE_BYTES): string | undefined {

@@ -8,6 +8,7 @@ export { toRegistry } from './registry/registry.ts';
 export { type Checked, checkValue } from './schema/check-value.ts';
 export { mapSubschemas, toJsonSchema } from './schema/schema.ts';
 export { decodeText } from './text/decode-text.ts';
+export { DEFAULT_MAX_FILE_BYTES } from './text/file-limit.ts';
 export { editDistance, nearNames } from './text/near-names.ts';
 export { defineTool, toolNameOf } from './tool/definition.ts';
 export { SPEC } from './tool/spec.ts';

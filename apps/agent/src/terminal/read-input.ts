@@ -1,10 +1,14 @@
-import { DEFAULT_CALL_LIMITS, decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import {
+  DEFAULT_CALL_LIMITS,
+  DEFAULT_MAX_FILE_BYTES,
+  decodeText,
+  messageOf,
+} from '@toolspan/tools-generics/internal';
 import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../interrupts.ts';
 import { note } from './output.ts';
 
 const PATIENCE_MS = 3000;
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /**
  * All of stdin, as text. Gives nothing, as soon as it is clear, if there is more than `maxBytes`.
@@ -60,7 +64,7 @@ export async function withPipedInput(prompt: string, signal: AbortSignal): Promi
 }
 
 /** The text of a file that a flag names. */
-export function readNamedFile(flag: string, file: string, maxBytes: number = MAX_FILE_BYTES): string {
+export function readNamedFile(flag: string, file: string, maxBytes: number = DEFAULT_MAX_FILE_BYTES): string {
   const { readFileSync, statSync } = process.getBuiltinModule('node:fs');
   try {
     if (statSync(file).size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);

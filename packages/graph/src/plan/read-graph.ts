@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import type { Problem, ToolLike } from '@toolspan/tools-generics';
-import { type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES, type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
 import type { AiNode, GraphDefinition, GraphNode } from '../definition.ts';
 import { checkFields } from './check-fields.ts';
 import { checkTemplates } from './check-templates.ts';
@@ -34,8 +34,6 @@ interface Scope extends Findings {
   folder: string;
   names: Set<string>;
 }
-
-const DEFAULT_MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /**
  * Reads a graph from a file or from code, with the graphs that it calls, and checks all that needs nothing started.

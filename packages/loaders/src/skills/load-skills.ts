@@ -8,7 +8,7 @@ import {
   toolError,
   toTool,
 } from '@toolspan/tools-generics';
-import { defineTool, nearNames } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES, defineTool, nearNames } from '@toolspan/tools-generics/internal';
 import type { LoadOptions } from '../load-options.ts';
 import { type Catalogue, catalogueReader, type Listing, type SkillFolder } from './catalogue.ts';
 import { renderInstructions, skillsStartedIn } from './instructions.ts';
@@ -35,8 +35,6 @@ export interface SkillSource extends ToolSource {
    */
   instructions(name: string, args?: string): Promise<string>;
 }
-
-const DEFAULT_MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** Loads the skills in some folders. Of two with one name the first is kept. A broken skill is a problem, never a rejection. */
 export async function loadSkills(

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
-import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES, decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
 import { sizeOf } from '../wire/size.ts';
 import type { Variables } from './expand-variables.ts';
 import { parseDocument } from './parse-document.ts';
@@ -24,13 +24,12 @@ export interface McpConfig {
   problems: Problem[];
 }
 
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const SECTIONS = ['mcpServers', 'servers', 'mcp_servers', 'context_servers', 'mcp.servers', 'mcp'];
 
 /** Reads the MCP config of any common host. It never rejects: a bad file or entry is a problem. */
 export async function readMcpConfig(file: string, options: ReadMcpConfigOptions = {}): Promise<McpConfig> {
   const path = resolve(options.cwd ?? '', file);
-  const maxBytes = options.maxFileBytes ?? MAX_FILE_BYTES;
+  const maxBytes = options.maxFileBytes ?? DEFAULT_MAX_FILE_BYTES;
   const workspaceFolder = resolve(
     options.cwd ?? dirname(path).replace(/[\\/]\.(?:vscode|cursor|codex|gemini|zed)$/, ''),
   );
