@@ -1,21 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
 import { describe, expect, it } from 'vitest';
 import { sandboxWithModel } from '../apps/agent/test/command.ts';
-import { packagesIn, ROOT } from '../scripts/workspace.js';
-import { COMPILER_OPTIONS, examplesIn, typeErrorsIn } from './examples.ts';
-
-const folders = [...packagesIn('packages'), ...packagesIn('apps')].map(({ folder }) => folder);
-const pagesIn = (folder) =>
-  readdirSync(folder).flatMap((name) => (name.endsWith('.md') ? join(folder, name) : []));
-const pages = [ROOT, join(ROOT, 'docs'), ...folders]
-  .flatMap(pagesIn)
-  .filter((page) => !/CHANGELOG/.test(page));
+import { ROOT } from '../scripts/workspace.js';
+import { COMPILER_OPTIONS, examplesIn, FOLDERS, PAGES, typeErrorsIn } from './examples.ts';
 
 const examplesOf = (language) =>
-  pages.flatMap((page) => examplesIn(page, language).map((example) => ({ page, ...example })));
+  PAGES.flatMap((page) => examplesIn(page, language).map((example) => ({ page, ...example })));
 
 describe('the docs', () => {
   it('have TypeScript examples that compile', () => {
@@ -32,7 +25,7 @@ describe('the docs', () => {
       names.map((name) => {
         const mode = ts.getModeForUsageLocation(source, name, options);
         const places = files.has(importer)
-          ? folders.map((folder) => join(folder, 'example.mts'))
+          ? FOLDERS.map((folder) => join(folder, 'example.mts'))
           : [importer];
         const found = places.map((from) =>
           ts.resolveModuleName(name.text, from, options, host, cache, undefined, mode),
@@ -41,7 +34,7 @@ describe('the docs', () => {
       });
 
     const program = ts.createProgram([...files.keys()], options, host);
-    expect(files.size).toBeGreaterThan(folders.length);
+    expect(files.size).toBeGreaterThan(FOLDERS.length);
     expect([...files.keys()].flatMap((file) => typeErrorsIn(program, file))).toEqual([]);
   }, 180_000);
 
@@ -60,7 +53,7 @@ describe('the docs', () => {
   });
 
   it('link only to files that exist', () => {
-    const links = pages.flatMap((page) => {
+    const links = PAGES.flatMap((page) => {
       const prose = readFileSync(page, 'utf8').replace(/```[\s\S]*?```|`.*?`/g, '');
       return [...prose.matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, target]) => ({ page, target }));
     });
@@ -95,7 +88,7 @@ describe('the README', () => {
 
   it('names the version of pnpm that the workspace does, as does every page', () => {
     const { packageManager } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-    const named = pages.flatMap((page) => readFileSync(page, 'utf8').match(/pnpm@[\d.]*\d/g) ?? []);
+    const named = PAGES.flatMap((page) => readFileSync(page, 'utf8').match(/pnpm@[\d.]*\d/g) ?? []);
     expect(new Set(named)).toEqual(new Set([packageManager]));
   });
 });

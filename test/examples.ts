@@ -1,5 +1,17 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import ts from 'typescript';
+import { packagesIn, ROOT } from '../scripts/workspace.js';
+
+/** The folders of the packages that are published. */
+export const FOLDERS = [...packagesIn('packages'), ...packagesIn('apps')].map(({ folder }) => folder);
+
+export const PAGES = [ROOT, join(ROOT, 'docs'), join(ROOT, 'examples/tool-folder'), ...FOLDERS].flatMap(
+  (folder) =>
+    readdirSync(folder)
+      .filter((name) => name.endsWith('.md') && name !== 'CHANGELOG.md')
+      .map((name) => join(folder, name)),
+);
 
 /** The fenced blocks of one language in a page. `<!-- not run: WHY -->` on the line above one is its `notRun`. */
 export function examplesIn(page: string, language: string) {
