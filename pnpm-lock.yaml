@@ -53,6 +53,9 @@ importers:
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
+      get-port:
+        specifier: ^7.2.0
+        version: 7.2.0
       pnpm:
         specifier: 10.34.10
         version: 10.34.10
@@ -278,6 +281,9 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../packages/tools-generics
+      get-port:
+        specifier: ^7.2.0
+        version: 7.2.0
       minisearch:
         specifier: ^7.2.0
         version: 7.2.0
@@ -2904,6 +2910,10 @@ packages:
   get-intrinsic@1.3.1:
     resolution: {integrity: sha512-fk1ZVEeOX9hVZ6QzoBNEC55+Ucqg4sTVwrVuigZhuRPESVFpMyXnd3sbXvPOwp7Y9riVyANiqhEuRF0G1aVSeQ==}
     engines: {node: '>= 0.4'}
+
+  get-port@7.2.0:
+    resolution: {integrity: sha512-afP4W205ONCuMoPBqcR6PSXnzX35KTcJygfJfcp+QY+uwm3p20p1YczWXhlICIzGMCxYBQcySEcOgsJcrkyobg==}
+    engines: {node: '>=16'}
 
   get-proto@1.0.1:
     resolution: {integrity: sha512-sTSfBjoXBp89JvIKIefqw7U2CCebsc74kiY6awiGogKtoSGbgjYE/G/+l9sF3MWFPNc9IcoOC4ODfKHfxFmp0g==}
@@ -6528,6 +6538,8 @@ snapshots:
       has-symbols: 1.1.0
       hasown: 2.0.4
       math-intrinsics: 1.1.0
+
+  get-port@7.2.0: {}
 
   get-proto@1.0.1:
     dependencies:

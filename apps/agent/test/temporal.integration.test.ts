@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
+import getPort from 'get-port';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { sandboxWithModel } from './command.ts';
 
@@ -58,10 +58,7 @@ const temporal = (...args) =>
   });
 
 beforeAll(async () => {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
+  const port = await getPort({ host: '127.0.0.1' });
   address = `127.0.0.1:${port}`;
   const env = { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: '1' };
   cluster = spawn(

@@ -15,11 +15,11 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { loadToolFiles } from '@toolspan/doc-code/loader';
+import { COMMAND } from '../command.ts';
 import { interleave, median, printTable, spread } from '../report.ts';
 import { TOOL_COUNT, writeTools } from './write-tools.ts';
 
 const rounds = Number(process.argv[2] ?? 15);
-const toolspan = fileURLToPath(new URL('../../../apps/agent/dist/toolspan.js', import.meta.url));
 const extract = fileURLToPath(new URL('extract.js', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'toolspan-bench-'));
 
@@ -78,8 +78,7 @@ try {
   writeFileSync(join(folder, 'empty.mjs'), '');
   // The cache reads a file again if it was saved a moment before it was compiled, as users' files seldom are.
   await setTimeout(2100);
-  const list = (path: string, home?: string) =>
-    timed([toolspan, 'list', '--only', '--tools', path], { home });
+  const list = (path: string, home?: string) => timed([COMMAND, 'list', '--only', '--tools', path], { home });
   list('one.ts');
   list('many');
   const starts = await interleave(rounds, {

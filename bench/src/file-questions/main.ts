@@ -4,10 +4,10 @@
 // tools. MODEL is `local` by default, which downloads the embedded model if need be. An answer is right when
 // the run ends well, a call succeeded, and the text matches what questions.ts expects. On a CPU this takes minutes.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { COMMAND } from '../command.ts';
 import { printTable } from '../report.ts';
 import { FILES, QUESTIONS } from './questions.ts';
 
@@ -18,8 +18,6 @@ interface Run {
 }
 
 const [model = 'local'] = process.argv.slice(2);
-const app = fileURLToPath(new URL('../../../apps/agent/', import.meta.url));
-const command = join(app, JSON.parse(readFileSync(join(app, 'package.json'), 'utf8')).bin.toolspan);
 
 const folder = mkdtempSync(join(tmpdir(), 'file-questions-'));
 for (const [name, text] of Object.entries(FILES)) {
@@ -30,7 +28,7 @@ for (const [name, text] of Object.entries(FILES)) {
 const rows = QUESTIONS.map(({ text: question, expected, wrong = [] }) => {
   const started = performance.now();
   const flags = ['--json', '-m', model, '--max-steps', '6', '-p', question];
-  const { status, stdout } = spawnSync(process.execPath, [command, ...flags], {
+  const { status, stdout } = spawnSync(process.execPath, [COMMAND, ...flags], {
     cwd: folder,
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'inherit'],

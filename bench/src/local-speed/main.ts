@@ -8,7 +8,6 @@
 // llama.cpp may differ in version and compiler flags, and that is part of the ratio.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,6 +15,7 @@ import type { Model } from '@toolspan/provider';
 import { local } from '@toolspan/provider-local';
 import { openaiChat } from '@toolspan/provider-openai';
 import type { Message } from '@toolspan/tools-generics';
+import getPort from 'get-port';
 import { interleave, median, printTable, spread } from '../report.ts';
 
 const ROUNDS = 5;
@@ -32,7 +32,7 @@ const [named] = process.argv.slice(2);
 const file = named ?? join(modelsDir, `${SMALL_MODEL}.gguf`);
 const embedded = await local(named ?? SMALL_MODEL, { modelsDir, threads, contextWindow: WINDOW });
 
-const port = await freePort();
+const port = await getPort({ host: '127.0.0.1' });
 const baseURL = `http://127.0.0.1:${port}/v1`;
 const settings = { model: file, host: '127.0.0.1', port, threads, 'ctx-size': WINDOW, parallel: 1, temp: 0 };
 const server = spawn(
@@ -107,12 +107,4 @@ async function step(model: Model, messages: Message[], maxOutputTokens: number) 
 
 function user(text: string): Message {
   return { role: 'user', content: [{ type: 'text', text }] };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer();
-  await once(probe.listen(0, '127.0.0.1'), 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
 }

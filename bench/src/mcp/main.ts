@@ -13,6 +13,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { connectMcp } from '@toolspan/mcp';
 import { callTool, ToolRegistry } from '@toolspan/tools-generics';
+import { COMMAND } from '../command.ts';
 import { interleave, median, printTable, spread } from '../report.ts';
 
 const CLIENTS = 64;
@@ -123,7 +124,7 @@ async function loadServer(url: URL): Promise<void> {
 }
 
 async function serveUnderLoad(): Promise<void> {
-  const command = [here('../../../apps/agent/dist/toolspan.js'), 'serve', '--http', '0', '--only'];
+  const command = [COMMAND, 'serve', '--http', '0', '--only'];
   const server = spawn(process.execPath, ['--expose-gc', ...command, '--tools', here('served-tools.js')]);
   try {
     for await (const line of createInterface({ input: server.stderr })) {

@@ -21,8 +21,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { COMMAND } from '../command.ts';
 import { interleave, median, printTable, spread } from '../report.ts';
 import { drawChart } from './chart.ts';
 import { installPeers } from './install-peers.ts';
@@ -77,14 +77,13 @@ async function helpRow(): Promise<string[]> {
   const folder = mkdtempSync(join(tmpdir(), 'toolspan-bench-'));
   const empty = join(folder, 'empty.mjs');
   writeFileSync(empty, '');
-  const command = fileURLToPath(new URL('../../../apps/agent/dist/toolspan.js', import.meta.url));
   const time = (args: string[]) => () => {
     const start = performance.now();
     execFileSync(node, args, { env: BARE_ENV });
     return performance.now() - start;
   };
   const { help, bare } = await interleave(rounds * 3, {
-    help: time([command, '--help']),
+    help: time([COMMAND, '--help']),
     bare: time([empty]),
   });
   rmSync(folder, { recursive: true });

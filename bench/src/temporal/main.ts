@@ -6,11 +6,11 @@
 import { type ChildProcess, fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runBatch } from '@toolspan/batch';
 import { connectTemporal } from '@toolspan/temporal';
+import getPort from 'get-port';
 import { percent, printTable } from '../report.ts';
 
 const ROWS = 64;
@@ -20,10 +20,7 @@ const folder = mkdtempSync(join(tmpdir(), 'toolspan-bench-'));
 const children: ChildProcess[] = [];
 
 async function startServer(command: string): Promise<string> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
+  const port = await getPort({ host: '127.0.0.1' });
   const flags = `--headless --ip 127.0.0.1 --port ${port} --dynamic-config-value frontend.enableServerVersionCheck=false`;
   const env = { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: '1' };
   const server = spawn(command, ['server', 'start-dev', ...flags.split(' ')], {

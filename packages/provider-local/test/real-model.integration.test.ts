@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createAgent } from '@toolspan/loop';
 import type { Model } from '@toolspan/provider';
 import { openaiChat } from '@toolspan/provider-openai';
 import { toolbox } from '@toolspan/toolbox';
+import getPort from 'get-port';
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import { local } from '../src/index.ts';
 import { ask, scratch, user } from './toy-model.ts';
@@ -52,7 +52,7 @@ it('calls a real tool in process, and answers from its result', async () => {
 });
 
 it("does the same over Chat Completions, on llama.cpp's own server", async () => {
-  const port = await freePort();
+  const port = await getPort({ host: '127.0.0.1' });
   const flags = [
     '--model',
     join(modelsDir, `${NAME}.gguf`),
@@ -80,11 +80,3 @@ it("does the same over Chat Completions, on llama.cpp's own server", async () =>
 
   expect(await askAboutFile(openaiChat('smollm', { baseURL, apiKey: null }))).toMatchObject(answered);
 });
-
-async function freePort(): Promise<number> {
-  const probe = createServer();
-  await once(probe.listen(0, '127.0.0.1'), 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
