@@ -4,5 +4,5 @@ export default library({
   index: 'src/index.ts',
   config: 'src/config.ts',
   server: 'src/server.ts',
-  stdout: 'src/stdout.ts',
+  internal: 'src/internal.ts',
 });

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { describeMcpServer, parseMcpSpec, type ReadMcpConfigOptions, readMcpConfig } from '../src/config.ts';
+import { parseMcpSpec, type ReadMcpConfigOptions, readMcpConfig } from '../src/config.ts';
 import { temporaryFolder } from './support.ts';
 
 async function read(content: unknown, options: ReadMcpConfigOptions = {}, name = 'mcp.json') {
@@ -91,6 +91,9 @@ describe('readMcpConfig', () => {
       `\${workspaceFolder}/x`,
       `\${C}`,
       `\${1%.*}`,
+      `\${B:-\${B:-\${A}}}`,
+      `\${B:-{"a":{"b":1}}}`,
+      `{"a":"\${A}"}`,
     ];
     const { servers, cwd } = await read(
       { servers: { s: { command: '~/s', args, cwd: 'sub' } } },
@@ -98,7 +101,7 @@ describe('readMcpConfig', () => {
     );
     expect(servers[0]).toMatchObject({
       command: `${homedir()}/s`,
-      args: ['a', 'none', 'a', 'a', 'a', `${cwd}/x`, `\${A}`, `\${1%.*}`],
+      args: ['a', 'none', 'a', 'a', 'a', `${cwd}/x`, `\${A}`, `\${1%.*}`, 'a', '{"a":{"b":1}}', '{"a":"a"}'],
       cwd: join(cwd, 'sub'),
     });
   });
@@ -131,6 +134,12 @@ describe('readMcpConfig', () => {
     [{ command: 's', env: { A: {} } }, '"env.A" must be text'],
     [{ command: [] }, '"command" is empty'],
     [{ url: 'ftp://a.test' }, 'starts with http://'],
+    [{ command: 'cd notes && node .' }, 'needs a shell'],
+    [{ command: 's', env: { GUILD: 2 ** 60 } }, '"env.GUILD" is too large a number'],
+    [{ command: 's', args: ['a\0'] }, '"args[0]" holds a NUL'],
+    [{ command: 's', startup_timeout_sec: '30s' }, '"startup_timeout_sec" must be a number'],
+    [{ command: 's', envFile: '.' }, 'It is not a file'],
+    [{ url: 'https://a.test', oauth: { grantType: 'password' } }, '"grantType" must be'],
     ['npx notes', 'must be an object'],
   ])('skips only the bad entry %j', async (bad, message) => {
     const { servers, problems } = await read({ mcpServers: { bad, good: entry } });
@@ -144,7 +153,7 @@ describe('readMcpConfig', () => {
     ['[]', 'must hold an object'],
     ['{"mcpServers": []}', '"mcpServers" must be an object'],
     ['{"name": "app"}', 'has no servers'],
-    [`//\n${'['.repeat(100_000)}`, 'mcp.json: '],
+    [`//\n${'['.repeat(100_000)}`, 'mcp.json: It is nested too deep'],
   ])('reports a bad file (%#)', async (content, message) => {
     expect(await read(content)).toMatchObject({
       servers: [],
@@ -160,6 +169,73 @@ describe('readMcpConfig', () => {
     );
     expect(results.map(({ problems }) => problems[0]?.message).join()).toMatch(
       /no such file.*not a file.*8 MiB/,
+    );
+  });
+
+  it('reads no more of the files that it names than its limit', async () => {
+    const file = join(temporaryFolder(), 'big');
+    writeFileSync(file, 'x'.repeat(60_000));
+    const servers = { a: { command: 's', args: Array(1000).fill(`{file:${file}}`) } };
+    const many = await read({ servers }, { maxFileBytes: 100_000 });
+    const large = await read({ servers: { a: { command: 's', envFile: file } } }, { maxFileBytes: 1000 });
+    expect(many.problems[0]?.message).toContain('larger than 100000 bytes together');
+    expect(large.problems[0]?.message).toContain('larger than the limit');
+  });
+
+  it('takes no field from a "__proto__" key, where a change would not ask for trust again', async () => {
+    const { servers } = await read(
+      '// a comment\n{"servers": {"a": {"command": "s", "__proto__": {"args": ["x"]}}}}',
+    );
+    expect(servers).toMatchObject([{ command: 's', args: [] }]);
+  });
+
+  it.each([
+    ['blank lines', `${'\n'.repeat(1e6)}{"servers": {"a": {"command": "s"}}}`],
+    ['a word of keys', { servers: { a: { command: 's', args: [`${'key='.repeat(3e5)}!`] } } }],
+  ])('gets through a megabyte of %s', async (_, content) => {
+    expect((await read(content)).servers).toHaveLength(1);
+  });
+
+  it('makes a server or a problem of any entry', async () => {
+    const piece = fc.constantFrom(
+      '${',
+      '}',
+      '{',
+      'env:',
+      'file:',
+      'input:',
+      ':-',
+      'A',
+      ' ',
+      '"',
+      '~',
+      'http://a',
+    );
+    const text = fc.array(piece).map((pieces) => pieces.join(''));
+    const key = fc.constantFrom(
+      'command',
+      'args',
+      'env',
+      'url',
+      'headers',
+      'oauth',
+      'cwd',
+      'envFile',
+      'roots',
+      '__proto__',
+    );
+    const value = fc.oneof(text, fc.array(text), fc.dictionary(key, text), fc.jsonValue({ maxDepth: 2 }));
+    const entries = fc.sample(fc.dictionary(key, value, { maxKeys: 4 }), { seed: 5, numRuns: 1000 });
+    const json = JSON.stringify({ servers: { ...entries } });
+    const env = { A: 'a' };
+    const { servers, problems } = await read(json, { env });
+    expect(servers.length + problems.length).toBe(entries.length);
+    expect(problems.filter(({ message }) => /is not a function|Cannot (read|convert)/.test(message))).toEqual(
+      [],
+    );
+    const withComment = await read(`// a comment\n${json}`, { env });
+    expect(withComment.servers.map(({ fingerprint }) => fingerprint)).toEqual(
+      servers.map(({ fingerprint }) => fingerprint),
     );
   });
 
@@ -201,12 +277,18 @@ describe('parseMcpSpec', () => {
     });
   });
 
+  it('joins lines that end with a backslash', () => {
+    expect(parseMcpSpec('node s.js \\\n  --port "30\\\n00"')).toMatchObject({
+      args: ['s.js', '--port', '3000'],
+    });
+  });
+
   it('gives back any arguments that were quoted', () => {
     const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
     const holds = (args: string[]) => {
       expect(parseMcpSpec(`run ${args.map(quote).join(' ')}`)).toMatchObject({ command: 'run', args });
     };
-    fc.assert(fc.property(fc.array(fc.string()), holds), { seed: 5 });
+    fc.assert(fc.property(fc.array(fc.string({ unit: 'binary-ascii' })), holds), { seed: 5 });
   });
 
   it.each(['', ' ', 'node "open', 'ws://a.test', 'http://'])('refuses %j', (spec) => {
@@ -214,7 +296,7 @@ describe('parseMcpSpec', () => {
   });
 });
 
-describe('describeMcpServer', () => {
+describe('the summary of a server', () => {
   it('shows what would run and which variables it gets, but no secret', async () => {
     const args = [
       '--api-key',
@@ -227,10 +309,14 @@ describe('describeMcpServer', () => {
     const servers = {
       local: { command: 'run', args, env: { KEY: 'k4', OTHER: `\${SECRET}` } },
       remote: { url: 'https://a.test/mcp?apiKey=k5&v=2', headers: { Authorization: `Bearer \${SECRET}` } },
+      robot: { url: 'https://a.test', oauth: { clientId: 'me', clientSecret: `\${SECRET}` } },
     };
-    expect((await read({ servers }, { env: { SECRET: 'k6' } })).servers.map(describeMcpServer)).toEqual([
+    expect(
+      (await read({ servers }, { env: { SECRET: 'k6' } })).servers.map(({ summary }) => summary),
+    ).toEqual([
       `run --api-key *** --token=*** postgres://me:***@db/x \${SECRET} "a b\\u001b[2K\\u{202e}" (env: KEY, OTHER from $SECRET)`,
       'https://a.test/mcp?apiKey=***&v=2 (headers: Authorization from $SECRET)',
+      'https://a.test (oauth from $SECRET)',
     ]);
   });
 });

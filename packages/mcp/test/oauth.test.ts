@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, generateKeyPairSync, randomUUID, verify } from 'node:crypto';
 import { copyFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -7,6 +7,15 @@ import { describe, expect, it, vi } from 'vitest';
 import { awkwardSite } from './awkward-over-http.ts';
 import { connected, fixture, listening, temporaryFolder } from './support.ts';
 
+const KEYS = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+
+function isOurClient(form: URLSearchParams, authorization: string | undefined): boolean {
+  const [header, claims, signature] = form.get('client_assertion')?.split('.') ?? [];
+  if (!signature) return authorization === `Basic ${btoa('robot:s3cret')}`;
+  const key = { key: KEYS.publicKey, dsaEncoding: 'ieee-p1363' } as const;
+  return verify('sha256', Buffer.from(`${header}.${claims}`), key, Buffer.from(signature, 'base64url'));
+}
+
 /** An issuer on loopback, and the awkward server behind it. */
 async function protectedServer(verdict: 'grant' | 'refuse' = 'grant') {
   const site = awkwardSite();
@@ -14,11 +23,12 @@ async function protectedServer(verdict: 'grant' | 'refuse' = 'grant') {
   const refreshTokens = new Set<string>();
   const challenges = new Map<string, string | null>();
 
-  function tokensFor(form: URLSearchParams) {
+  function tokensFor(form: URLSearchParams, authorization: string | undefined) {
     const proof = createHash('sha256')
       .update(form.get('code_verifier') ?? '')
       .digest('base64url');
     if (
+      !(form.get('grant_type') === 'client_credentials' && isOurClient(form, authorization)) &&
       challenges.get(form.get('code') ?? '') !== proof &&
       !refreshTokens.delete(form.get('refresh_token') ?? '')
     )
@@ -54,7 +64,7 @@ async function protectedServer(verdict: 'grant' | 'refuse' = 'grant') {
         .end();
     }
     if (pathname === '/token') {
-      const tokens = tokensFor(new URLSearchParams(await text(request)));
+      const tokens = tokensFor(new URLSearchParams(await text(request)), request.headers.authorization);
       return tokens ? json(tokens) : json({ error: 'invalid_grant' }, 400);
     }
     if (accessTokens.has(request.headers.authorization?.slice('Bearer '.length) ?? ''))
@@ -97,6 +107,27 @@ describe('a server that needs a login', () => {
     refreshTokens.clear();
     expect((await call('search')).output).toBe('awkward');
     expect(onAuthorize).toHaveBeenCalledTimes(2);
+  });
+
+  it.each([
+    ['a secret', { clientSecret: 's3cret' }],
+    ['a key', { privateKey: KEYS.privateKey.export({ type: 'sec1', format: 'pem' }).toString() }],
+  ])('logs in without a user by %s, and again when the token expires', async (_, proof) => {
+    const { url, accessTokens } = await protectedServer();
+    const oauth = { grantType: 'client_credentials', clientId: 'robot', ...proof } as const;
+    const { call } = await connected({ name: 'locked', url, oauth });
+    accessTokens.clear();
+    expect((await call('search')).output).toBe('awkward');
+  });
+
+  it.each([
+    [{}, 'needs a "clientId", and a "clientSecret" or a "privateKey"'],
+    [{ privateKey: 'key.pem' }, 'must be an RSA or EC key'],
+    [{ clientSecret: 'wrong' }, 'The login failed'],
+  ])('says what is wrong with the credentials %j', async (proof, message) => {
+    const oauth = { grantType: 'client_credentials', clientId: 'robot', ...proof } as const;
+    const { source } = await connected({ name: 'locked', url: (await protectedServer()).url, oauth });
+    expect(source.problems[0]?.message).toContain(message);
   });
 
   it('waits for a slow user, and takes no callback but its own', async () => {

@@ -209,15 +209,13 @@ describe('the reference servers', () => {
       'text',
     ]);
 
-    const resource = (await source.listResources()).find(({ uri }) => uri);
-    const [content] = await source.readResource(resource?.uri ?? '');
-    expect(JSON.stringify((await call('everything_resources')).output)).toContain(resource?.uri);
-    expect((await call('everything_resources', { uri: resource?.uri })).output).toBe(
-      content?.text ?? 'some text',
-    );
+    const { resources, templates } = (await call('everything_resources')).output;
+    expect(templates[0]).toHaveProperty('uriTemplate');
+    expect((await call('everything_resources', { uri: resources[0].uri })).output).toMatch(/^# /);
 
-    expect(await source.listPrompts()).toContainEqual(expect.objectContaining({ name: 'args-prompt' }));
-    expect(JSON.stringify(await source.getPrompt('args-prompt', { city: 'Leeds' }))).toContain('Leeds');
+    expect((await call('everything_prompts')).output).toContainEqual(
+      expect.objectContaining({ name: 'args-prompt' }),
+    );
     const prompt = await call('everything_prompts', { name: 'args-prompt', arguments: { city: 'York' } });
     expect(prompt.output).toContain('York');
   });

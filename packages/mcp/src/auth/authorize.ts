@@ -1,6 +1,8 @@
+import { createPrivateKey } from 'node:crypto';
 import {
   type AuthOptions,
   auth,
+  createPrivateKeyJwtAuth,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
 } from '@modelcontextprotocol/client';
@@ -11,6 +13,12 @@ import { type CallbackListener, listenForCallback } from './callback-listener.ts
 import type { LoginStore, SavedLogin } from './login-store.ts';
 
 const LOGIN_WAIT_MINUTES = 5;
+const ALGORITHMS: Record<string, string> = {
+  rsa: 'RS256',
+  prime256v1: 'ES256',
+  secp384r1: 'ES384',
+  secp521r1: 'ES512',
+};
 
 export interface Authorization {
   request: AuthOptions;
@@ -18,11 +26,20 @@ export interface Authorization {
   store: LoginStore;
 }
 
-/** Trades the saved refresh token for new tokens. Resolves to whether that worked. */
+/** Gets new tokens without the user, by the saved refresh token or as the client itself. Resolves to whether that worked. */
 export async function renewTokens(authorization: Authorization): Promise<boolean> {
   const saved = await authorization.store.read();
-  if (!saved.tokens?.refresh_token) return false;
   const provider = providerFor(authorization, saved, { port: saved.port ?? 0, state: '' }, () => {});
+  const { grantType, clientId, clientSecret, privateKey } = authorization.settings;
+  if (grantType === 'client_credentials') {
+    if (!clientId || !(clientSecret || privateKey))
+      throw new Error('Its "oauth" needs a "clientId", and a "clientSecret" or a "privateKey".');
+    const prepareTokenRequest = (scope?: string): URLSearchParams =>
+      new URLSearchParams({ grant_type: grantType, ...(scope && { scope }) });
+    await auth({ ...provider, redirectUrl: undefined, prepareTokenRequest }, authorization.request);
+    return true;
+  }
+  if (!saved.tokens?.refresh_token) return false;
   return (await auth(provider, authorization.request)) === 'AUTHORIZED';
 }
 
@@ -76,6 +93,19 @@ function callbackOf(
   });
 }
 
+function signerOf({ clientId, privateKey }: OAuthSettings): OAuthClientProvider['addClientAuthentication'] {
+  if (!clientId || !privateKey) return undefined;
+  try {
+    const key = createPrivateKey(privateKey);
+    const alg = ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? ''];
+    const pem = key.export({ type: 'pkcs8', format: 'pem' }).toString();
+    if (alg) return createPrivateKeyJwtAuth({ issuer: clientId, subject: clientId, privateKey: pem, alg });
+  } catch {
+    // The message below covers it.
+  }
+  throw new Error('Its "privateKey" must be an RSA or EC key as PEM, such as "{file:key.pem}".');
+}
+
 function providerFor(
   { settings, store }: Authorization,
   initial: SavedLogin,
@@ -102,6 +132,7 @@ function providerFor(
       token_endpoint_auth_method: 'none',
       scope: settings.scope,
     },
+    addClientAuthentication: signerOf(settings),
     sdkLogger: {},
     state: () => state,
     clientInformation: () =>

@@ -6,6 +6,7 @@ import {
 import { toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import type { UrlEntry } from '../config/server-config.ts';
+import { limitFetch } from '../wire/limit-fetch.ts';
 import { type Authorization, logIn, renewTokens } from './authorize.ts';
 import { loginStore } from './login-store.ts';
 
@@ -16,11 +17,15 @@ export interface LoginSetting {
 }
 
 const ISSUER_TIMEOUT_MS = 30_000;
+const MAX_ISSUER_BYTES = 2 ** 20;
 const HOW_TO_LOG_IN =
   'It needs a login. Run `toolspan list` with this server on a terminal to log in once (in code, pass onAuthorize), ' +
   'or put a token in its "headers".';
 
-/** Makes a `fetch` that sends the saved token, and renews it or logs in when the server asks for that. */
+/**
+ * Makes a `fetch` that sends the saved token, and renews it or logs in when the server asks for that.
+ * The SDK's transports fail the request that meets a login, and leave it to their caller to start over.
+ */
 export function createLogin(entry: UrlEntry, serverUrl: URL, setting: LoginSetting): FetchLike {
   const settings = entry.oauth ?? {};
   const store = loginStore(setting.authDir, serverUrl, settings.clientId);
@@ -46,14 +51,16 @@ export function createLogin(entry: UrlEntry, serverUrl: URL, setting: LoginSetti
         serverUrl,
         scope,
         resourceMetadataUrl: challenge.resourceMetadataUrl,
-        fetchFn: (url, options) => fetch(url, { ...options, signal: AbortSignal.timeout(ISSUER_TIMEOUT_MS) }),
+        fetchFn: fetchFromIssuer,
       },
     };
     const { onAuthorize } = setting;
     // A goodbye, or the event stream of a running session, is no reason to open a browser.
     const inBackground = init?.method !== 'POST' && new Headers(init?.headers).has('mcp-protocol-version');
     try {
-      if (!needsMoreScope && (await renewTokens(authorization))) return;
+      // A refresh token cannot widen its scope.
+      const mayRenew = !needsMoreScope || settings.grantType === 'client_credentials';
+      if (mayRenew && (await renewTokens(authorization))) return;
       if (onAuthorize && !inBackground) {
         return await setting.pause(() =>
           logIn(authorization, (url) => onAuthorize(url, entry.name), init?.signal),
@@ -84,6 +91,13 @@ export function createLogin(entry: UrlEntry, serverUrl: URL, setting: LoginSetti
       await pending;
     }
   };
+}
+
+function fetchFromIssuer(url: string | URL, init?: RequestInit): Promise<Response> {
+  return limitFetch(fetch, MAX_ISSUER_BYTES)(url, {
+    ...init,
+    signal: AbortSignal.timeout(ISSUER_TIMEOUT_MS),
+  });
 }
 
 function asksForLogin(response: Response): boolean {

@@ -46,17 +46,31 @@ function annotationsOf(listed: Result): ToolAnnotations | undefined {
 }
 
 /** The structured content if there is any, else the text if all is text, else the content blocks. */
-export function outputOf({ content, structuredContent, isError }: Result): unknown {
-  const blocks = Array.isArray(content) ? content.filter(isRecord) : [];
+export function outputOf({
+  content,
+  structuredContent,
+  isError,
+  _meta,
+  resultType: _,
+  ...rest
+}: Result): unknown {
+  const blocks = blocksOf(content);
   const structured = structuredContent ?? undefined;
-  if (isError) {
+  if (isError && isError !== 'false') {
     const texts = partsOf(blocks).flatMap((part) => (part.type === 'text' ? [part.text] : []));
     return toolError(
       texts.join('\n') || JSON.stringify(structured) || 'The tool failed, and gave no reason.',
     );
   }
-  const allText = blocks.every((block) => block.type === 'text');
-  if (structured === undefined) return allText ? blocks.map((block) => block.text).join('\n') : blocks;
+  const allText = blocks.every((block) => block.type === 'text' && typeof block.text === 'string');
+  if (structured === undefined) {
+    // A server written without an SDK may give its data as the result itself.
+    if (!blocks.length && Object.keys(rest).length) return rest;
+    if (allText) return blocks.map((block) => block.text).join('\n');
+    // Beside a block of an unknown type, the model would get them all as JSON, images included.
+    const parts = partsOf(blocks);
+    return contentOf({ output: blocks as Json }).length < parts.length ? toolResult(blocks, parts) : blocks;
+  }
 
   const parts = allText ? [] : partsOf(blocks);
   if (!parts.some((part) => part.type === 'image')) return structured;
@@ -67,8 +81,18 @@ export function outputOf({ content, structuredContent, isError }: Result): unkno
   );
 }
 
+/** Content that is not a list of blocks is still what the server had to say. */
+function blocksOf(content: unknown): Result[] {
+  const given = [content].flat().filter((block) => block !== undefined && block !== null);
+  return given.map((block) =>
+    isRecord(block)
+      ? block
+      : { type: 'text', text: typeof block === 'string' ? block : JSON.stringify(block) },
+  ) as Result[];
+}
+
 function partsOf(blocks: Result[]): ContentPart[] {
   return blocks.flatMap((block) =>
-    contentOf({ output: (block.type === 'text' ? block.text : block) as Json }),
+    contentOf({ output: (block.type === 'text' ? (block.text ?? block) : block) as Json }),
   );
 }

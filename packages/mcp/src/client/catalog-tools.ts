@@ -1,69 +1,92 @@
-import { type Tool, wrapMCPTool } from '@toolspan/tools-generics';
+import { type CallContext, type JsonSchema, type Tool, wrapMCPTool } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
 import { outputOf } from './bridge-tool.ts';
 import type { Connection } from './connection.ts';
 import type { Result } from './link.ts';
-import { listAll, listPage } from './list-all.ts';
+import { type ListName, listAll, listPage } from './list-all.ts';
 
-/** One tool through which a model lists and reads a server's resources. It bears the server's name. */
-export function resourcesTool(connection: Connection): Tool {
+/** What a server offers besides tools. A model lists and reads each kind through one tool. */
+export interface Catalog {
+  name: 'resources' | 'prompts';
+  /** The tool is there if any of these has an entry. */
+  lists: readonly ListName[];
+  describe(server: string): string;
+  properties: Record<string, JsonSchema>;
+  answer(connection: Connection, input: Result, context: CallContext): Promise<unknown>;
+}
+
+export const CATALOGS: readonly Catalog[] = [
+  {
+    name: 'resources',
+    lists: ['resources', 'resourceTemplates'],
+    describe: (server) =>
+      `Read a resource of the MCP server "${server}". Without a uri, list its resources and URI templates.`,
+    properties: {
+      uri: { type: 'string', description: 'The resource to read' },
+      cursor: { type: 'string', description: 'The nextCursor of an earlier list, for its next page' },
+    },
+    answer: (connection, { uri, cursor }, context) =>
+      uri
+        ? readResource(connection, String(uri), context)
+        : listResources(connection, cursor as string | undefined, context),
+  },
+  {
+    name: 'prompts',
+    lists: ['prompts'],
+    describe: (server) =>
+      `Get a prompt of the MCP server "${server}". Without a name, list its prompts and their arguments.`,
+    properties: {
+      name: { type: 'string', description: 'The prompt to get' },
+      arguments: { type: 'object', additionalProperties: { type: 'string' } },
+    },
+    answer: (connection, input, context) =>
+      input.name ? getPrompt(connection, input, context) : listBriefly(connection, 'prompts', context),
+  },
+];
+
+export function catalogTool({ name, describe, properties, answer }: Catalog, connection: Connection): Tool {
   return wrapMCPTool({
-    name: `${prefixOf(connection)}_resources`,
-    description: `Read a resource of the MCP server "${connection.name}". Without a uri, list its resources and URI templates.`,
-    inputSchema: {
-      type: 'object',
-      properties: {
-        uri: { type: 'string', description: 'The resource to read' },
-        cursor: { type: 'string', description: 'The nextCursor of an earlier list, for its next page' },
-      },
-    },
+    name: `${connection.prefix}_${name}`,
+    description: describe(connection.name),
+    inputSchema: { type: 'object', properties },
     annotations: { mutates: false },
-    async handler({ uri, cursor }: { uri?: string; cursor?: string }, context) {
-      if (uri) {
-        const contents = records((await connection.request('resources/read', { uri }, { context })).contents);
-        const [only] = contents;
-        if (contents.length === 1 && typeof only?.text === 'string') return only.text;
-        return contents.map((resource) => ({ type: 'resource', resource }));
-      }
-      const [{ items, nextCursor }, templates] = await Promise.all([
-        listPage(connection, 'resources', cursor, { context }),
-        cursor ? [] : listAll(connection, 'resourceTemplates', { context }).catch(() => []),
-      ]);
-      return { resources: items.map(brief), templates: templates.map(brief), nextCursor };
-    },
+    handler: (input: Result, context) => answer(connection, input, context),
   });
 }
 
-/** One tool through which a model lists and fills in a server's prompts. */
-export function promptsTool(connection: Connection): Tool {
-  return wrapMCPTool({
-    name: `${prefixOf(connection)}_prompts`,
-    description: `Get a prompt of the MCP server "${connection.name}". Without a name, list its prompts and their arguments.`,
-    inputSchema: {
-      type: 'object',
-      properties: {
-        name: { type: 'string', description: 'The prompt to get' },
-        arguments: { type: 'object', additionalProperties: { type: 'string' } },
-      },
-    },
-    annotations: { mutates: false },
-    async handler(input: { name?: string; arguments?: Record<string, string> }, context) {
-      if (!input.name) return (await listAll(connection, 'prompts', { context })).map(brief);
-      const { messages } = await connection.request('prompts/get', { arguments: {}, ...input }, { context });
-      const labelled = records(messages).some(({ role }) => role !== 'user');
-      const content = records(messages).flatMap(({ role, content }) =>
-        labelled ? [{ type: 'text', text: `${role}:` }, content] : [content],
-      );
-      return outputOf({ content });
-    },
+async function readResource(connection: Connection, uri: string, context: CallContext): Promise<unknown> {
+  const contents = records((await connection.request('resources/read', { uri }, { context })).contents);
+  const [only] = contents;
+  if (contents.length === 1 && typeof only?.text === 'string') return only.text;
+  return contents.map((resource) => ({ type: 'resource', resource }));
+}
+
+async function listResources(
+  connection: Connection,
+  cursor: string | undefined,
+  context: CallContext,
+): Promise<unknown> {
+  const [{ items, nextCursor }, templates] = await Promise.all([
+    listPage(connection, 'resources', { context }, cursor),
+    cursor ? [] : listBriefly(connection, 'resourceTemplates', context).catch(() => []),
+  ]);
+  return { resources: items.map(brief), templates, nextCursor };
+}
+
+async function getPrompt(connection: Connection, input: Result, context: CallContext): Promise<unknown> {
+  const params = { name: input.name, arguments: input.arguments ?? {} };
+  const messages = records((await connection.request('prompts/get', params, { context })).messages);
+  const labelled = messages.some(({ role }) => role !== 'user');
+  return outputOf({
+    content: messages.flatMap(({ role, content }) => (labelled ? [`${role}:`, content] : [content])),
   });
 }
 
-function prefixOf({ name }: Connection): string {
-  return name.replace(/[^\w-]+/g, '_');
+async function listBriefly(connection: Connection, list: ListName, context: CallContext): Promise<Result[]> {
+  return Array.from((await listAll(connection, list, { context })).values(), brief);
 }
 
-export function records(list: unknown): Result[] {
+function records(list: unknown): Result[] {
   return Array.isArray(list) ? list.filter(isRecord) : [];
 }
 

@@ -18,11 +18,10 @@ export interface SdkClient {
   getProtocolEra?(): string | undefined;
 }
 
-export interface LinkSetting {
-  /** Says why the server can't be reached, or gives nothing if the error is the server's own answer. */
-  whyUnavailable?(error: unknown): string | undefined;
+export interface LinkSetting extends Pick<Link, 'explain' | 'close'> {
+  /** Gives a `ToolError` if the connection has failed, and nothing if the error is the server's own answer. */
+  failureOf?(error: unknown): Error | undefined;
   isExpired?(error: unknown): boolean;
-  close(): Promise<void>;
 }
 
 export function linkOver(given: object, setting: LinkSetting): Link {
@@ -36,9 +35,10 @@ export function linkOver(given: object, setting: LinkSetting): Link {
       expired = true;
       return new SessionExpired();
     }
-    const why =
-      setting.whyUnavailable?.(error) ?? (client.transport ? undefined : 'Its connection is closed.');
-    return why === undefined ? toolError(messageOf(error)) : toolError(why, 'unavailable');
+    return (
+      setting.failureOf?.(error) ??
+      (client.transport ? toolError(messageOf(error)) : toolError('Its connection is closed.', 'unavailable'))
+    );
   }
 
   return {
@@ -58,6 +58,7 @@ export function linkOver(given: object, setting: LinkSetting): Link {
         throw failureOf(error);
       }
     },
+    explain: setting.explain,
     close: setting.close,
   };
 }

@@ -1,19 +1,17 @@
 import { resolve } from 'node:path';
 import { parseMcpSpec } from '../config/parse-spec.ts';
 import type { McpServerEntry } from '../config/server-config.ts';
-import {
-  type ConnectMcpOptions,
-  DEFAULT_START_TIMEOUT_MS,
-  type McpClientLike,
-  type McpServerLike,
-} from './connect-options.ts';
+import type { ConnectMcpOptions, McpClientLike, McpServerLike } from './connect-options.ts';
 import { Connection } from './connection.ts';
 import type { OpenLink } from './link.ts';
 import { type McpSource, ServerSource } from './mcp-source.ts';
 import { openClient, openServer } from './open-given.ts';
 import { openStdio } from './open-stdio.ts';
+import { maxMessageBytes } from './oversize.ts';
 import { rootsOf } from './roots.ts';
 import { startsThisProcess } from './server-environment.ts';
+
+const DEFAULT_START_TIMEOUT_MS = 30_000;
 
 interface Target {
   open: OpenLink;
@@ -52,14 +50,15 @@ function targetOf(server: Parameters<typeof connectMcp>[0], cwd: string, options
     const given = typeof server === 'string' ? parseMcpSpec(server) : server;
     if ('listTools' in given) return { open: (host) => openClient(given, host) };
     if ('connect' in given) return { open: (host, signal) => openServer(given, host, signal) };
+    const maxBytes = maxMessageBytes(options.maxResultBytes);
     if (given.command !== undefined) {
-      const setting = { cwd: resolve(cwd, given.cwd ?? ''), maxResultBytes: options.maxResultBytes };
+      const setting = { cwd: resolve(cwd, given.cwd ?? ''), maxBytes };
       return { entry: given, open: (host, signal) => openStdio(given, setting, host, signal) };
     }
     if (given.url === undefined) throw new Error('It needs a "command" or a "url".');
     let opener: OpenLink | undefined;
     const open: OpenLink = async (host, signal) => {
-      opener ??= (await import('./open-http.ts')).httpOpener(given, options, host);
+      opener ??= (await import('./open-http.ts')).httpOpener(given, { ...options, maxBytes }, host);
       return opener(host, signal);
     };
     return { entry: given, open };

@@ -7,7 +7,7 @@ export interface ConnectMcpOptions {
   deny?: readonly string[] | undefined;
   /** How long the server may take to start and list its tools. Time spent logging in is not counted. */
   startTimeoutMs?: number | undefined;
-  /** A larger message from a server on stdio fails its call, and is never held in memory. */
+  /** A larger message from a server fails its call, and is never held whole in memory. */
   maxResultBytes?: number | undefined;
   /** Where logins are kept, in files that only the user can read. Without it they last until `close`. */
   authDir?: string | undefined;
@@ -28,5 +28,3 @@ export interface McpServerLike {
   connect(transport: never): Promise<void>;
   close(): Promise<void>;
 }
-
-export const DEFAULT_START_TIMEOUT_MS = 30_000;

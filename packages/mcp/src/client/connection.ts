@@ -2,7 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { type CallContext, isToolError, type Json, type Question, toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { NO_TIMEOUT } from '../wire/timing.ts';
-import { type Link, type LinkHost, type OpenLink, type Result, SessionExpired } from './link.ts';
+import {
+  type Link,
+  type LinkHost,
+  type OpenLink,
+  type RequestOptions,
+  type Result,
+  SessionExpired,
+} from './link.ts';
 
 export interface ConnectionSetting {
   name: string | undefined;
@@ -12,11 +19,10 @@ export interface ConnectionSetting {
   onLog?: ((text: string, source: string) => void) | undefined;
 }
 
-export interface Errand {
-  /** The call that the request is for. It then has the call's time limit, in place of the start's. */
-  context?: CallContext | undefined;
-  toolDefinition?: object | undefined;
-}
+/** What a request is for: a call, whose time limit it then has, or work that a signal ends. */
+export type Errand =
+  | { context: CallContext; toolDefinition?: object; signal?: undefined }
+  | { signal: AbortSignal; context?: undefined; toolDefinition?: undefined };
 
 /** A server over time: it opens a link when one is needed, and again after the server has died or restarted. */
 export class Connection {
@@ -50,6 +56,11 @@ export class Connection {
     return this.#setting.name ?? this.#link?.serverName ?? 'mcp';
   }
 
+  /** The name as it stands in a tool's name. */
+  get prefix(): string {
+    return this.name.replace(/[^\w-]+/g, '_');
+  }
+
   /** The live link. Callers that come while one is being opened share it, so a server starts once. */
   async link(): Promise<Link> {
     if (this.#closing.signal.aborted) throw this.#unavailable('It has been closed.');
@@ -61,34 +72,15 @@ export class Connection {
   }
 
   /** Rejects with a `ToolError`. A request is sent a second time only if the server has refused to run it. */
-  async request(method: string, params: Result, { context, toolDefinition }: Errand = {}): Promise<Result> {
-    const send = async (signal: AbortSignal): Promise<Result> => {
-      const options = { signal, timeout: NO_TIMEOUT, onprogress: context?.progress, toolDefinition };
-      for (let attempt = 1; ; attempt++) {
-        const link = await this.link();
-        this.#count(link, 1);
-        try {
-          const result = await link.request(method, params, options);
-          if (this.#wasUnavailable) this.#cameBack();
-          return result;
-        } catch (error) {
-          if (error instanceof SessionExpired && attempt === 1) continue;
-          if (error instanceof SessionExpired) throw this.#unavailable('It keeps forgetting its session.');
-          if (signal.aborted) throw signal.reason;
-          if (!isToolError(error) || error.code !== 'unavailable') throw error;
-          this.#wasUnavailable = true;
-          throw this.#unavailable(error.message);
-        } finally {
-          this.#count(link, -1);
-        }
-      }
-    };
-    if (!context) return this.#timed(send);
-    this.#calls.add(context);
+  async request(method: string, params: Result, errand: Errand): Promise<Result> {
+    const { context, toolDefinition } = errand;
+    const signal = errand.context ? errand.context.signal : errand.signal;
+    const options = { signal, timeout: NO_TIMEOUT, onprogress: context?.progress, toolDefinition };
+    if (context) this.#calls.add(context);
     try {
-      return await send(context.signal);
+      return await this.#send(method, params, options);
     } finally {
-      this.#calls.delete(context);
+      if (context) this.#calls.delete(context);
     }
   }
 
@@ -100,10 +92,31 @@ export class Connection {
     await Promise.all(links.map((link) => link.close()));
   }
 
+  async #send(method: string, params: Result, options: RequestOptions): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const link = await this.link();
+      this.#count(link, 1);
+      try {
+        const result = await link.request(method, params, options);
+        if (this.#wasUnavailable) this.#cameBack();
+        return result;
+      } catch (error) {
+        if (error instanceof SessionExpired && attempt === 1) continue;
+        if (error instanceof SessionExpired) throw this.#unavailable('It keeps forgetting its session.');
+        options.signal.throwIfAborted();
+        if (!isToolError(error) || error.code !== 'unavailable') throw error;
+        this.#wasUnavailable = true;
+        throw this.#unavailable(error.message);
+      } finally {
+        this.#count(link, -1);
+      }
+    }
+  }
+
   async #open(): Promise<Link> {
     const previous = this.#link;
     if (previous) this.#count(previous, 0);
-    const link = await this.#timed((signal) => this.#setting.open(this.#host, signal)).catch((error) => {
+    const link = await this.timed((signal) => this.#setting.open(this.#host, signal)).catch((error) => {
       throw toolError(`The MCP server "${this.name}" did not start. ${messageOf(error)}`, 'unavailable');
     });
     this.#link = link;
@@ -129,9 +142,10 @@ export class Connection {
   }
 
   /** Runs `work` under the start's time limit, which begins anew after a wait for the user. */
-  async #timed<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async timed<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { startTimeoutMs } = this.#setting;
     const late = new AbortController();
+    setMaxListeners(0, late.signal);
     const giveUp = (): void => {
       if (!this.#pauses)
         late.abort(toolError(`It did not answer within ${startTimeoutMs / 1000} s.`, 'timeout'));

@@ -3,8 +3,8 @@ import type { Json, Question } from '@toolspan/tools-generics';
 export type Result = Record<string, unknown>;
 
 export interface RequestOptions {
-  signal?: AbortSignal | undefined;
-  timeout?: number | undefined;
+  signal: AbortSignal;
+  timeout: number;
   onprogress?(update: { progress: number; total?: number; message?: string }): void;
   /** Lets the SDK copy the arguments that the tool marks into HTTP headers. */
   toolDefinition?: object | undefined;
@@ -19,6 +19,8 @@ export interface Link {
   readonly ended: boolean;
   /** Rejects with a `ToolError`, or with {@link SessionExpired}. */
   request(method: string, params: Result, options: RequestOptions): Promise<Result>;
+  /** Adds what the server has printed to the reason for a failure. */
+  explain?: ((why: string) => string) | undefined;
   close(): Promise<void>;
 }
 

@@ -1,5 +1,6 @@
 import { toolError } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
+import { sizeOf } from '../wire/size.ts';
 import type { Connection, Errand } from './connection.ts';
 import type { Result } from './link.ts';
 
@@ -10,8 +11,10 @@ const METHODS = {
   resourceTemplates: 'resources/templates/list',
 };
 const MAX_PAGES = 1000;
+const MAX_ITEMS = 50_000;
+const MAX_CHARS = 32 * 2 ** 20;
 
-export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
+export type ListName = keyof typeof METHODS;
 
 export interface Page {
   items: Result[];
@@ -21,26 +24,51 @@ export interface Page {
 export async function listPage(
   connection: Connection,
   list: ListName,
+  errand: Errand,
   cursor?: string,
-  errand?: Errand,
 ): Promise<Page> {
-  const { [list]: items, nextCursor } = await connection.request(
-    METHODS[list],
-    cursor ? { cursor } : {},
-    errand,
-  );
+  const page = await connection.request(METHODS[list], cursor ? { cursor } : {}, errand);
+  const { nextCursor } = page;
+  // Servers written in Go give null for an empty list.
+  const items = page[list] ?? [];
+  if (!Array.isArray(items)) throw toolError(`Its "${list}" is not a list.`);
   return {
-    items: Array.isArray(items) ? items.filter(isRecord) : [],
+    items: items.map((item) => (isRecord(item) ? item : {})),
     nextCursor:
       typeof nextCursor === 'string' && nextCursor && nextCursor !== cursor ? nextCursor : undefined,
   };
 }
 
-export async function listAll(connection: Connection, list: ListName, errand?: Errand): Promise<Result[]> {
-  const pages: Page[] = [];
-  do {
-    if (pages.length === MAX_PAGES) throw toolError(`Its list of ${list} has more than ${MAX_PAGES} pages.`);
-    pages.push(await listPage(connection, list, pages.at(-1)?.nextCursor, errand));
-  } while (pages.at(-1)?.nextCursor);
-  return pages.flatMap((page) => page.items);
+/** Gives the items of all pages, each under its JSON. One that cannot be read is there as `{}`. */
+export async function listAll(
+  connection: Connection,
+  list: ListName,
+  errand: Errand,
+): Promise<Map<string, Result>> {
+  const all = new Map<string, Result>();
+  const cursors = new Set<string | undefined>();
+  const tooLong = (limit: string): Error => toolError(`Its list of ${list} has more than ${limit}.`);
+  let chars = 0;
+  // The last page has no cursor, like the first. A list that goes round in a circle ends the same way.
+  for (let cursor: string | undefined; !cursors.has(cursor); ) {
+    if (cursors.add(cursor).size > MAX_PAGES) throw tooLong(`${MAX_PAGES} pages`);
+    const { items, nextCursor } = await listPage(connection, list, errand, cursor);
+    cursor = nextCursor;
+    chars += cursor?.length ?? 0;
+    for (const item of items) {
+      const [text, readable] = withJson(item);
+      chars += text.length;
+      if (all.set(text, readable).size > MAX_ITEMS) throw tooLong(`${MAX_ITEMS} entries`);
+    }
+    if (chars > MAX_CHARS) throw tooLong(sizeOf(MAX_CHARS));
+  }
+  return all;
+}
+
+function withJson(item: Result): [string, Result] {
+  try {
+    return [JSON.stringify(item), item];
+  } catch {
+    return ['{}', {}];
+  }
 }

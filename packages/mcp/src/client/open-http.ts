@@ -1,3 +1,4 @@
+import { unescape as decodePercents } from 'node:querystring';
 import {
   type Client,
   type FetchLike,
@@ -9,16 +10,19 @@ import {
   SSEClientTransport,
   SseError,
   StreamableHTTPClientTransport,
+  type Transport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { isToolError } from '@toolspan/tools-generics';
+import { isToolError, toolError } from '@toolspan/tools-generics';
 import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
 import { createLogin, type LoginSetting } from '../auth/login.ts';
 import { checkedUrl } from '../config/parse-spec.ts';
 import type { UrlEntry } from '../config/server-config.ts';
+import { limitFetch } from '../wire/limit-fetch.ts';
 import { within } from '../wire/timing.ts';
-import { linkOver } from './client-link.ts';
+import { type LinkSetting, linkOver } from './client-link.ts';
 import type { Link, LinkHost, OpenLink } from './link.ts';
+import { oversizeAnswer, oversizeEnding } from './oversize.ts';
 import { connectClient } from './sdk-client.ts';
 
 const GOODBYE_MS = 500;
@@ -42,21 +46,46 @@ class HttpTransport extends StreamableHTTPClientTransport {
   }
 }
 
+interface HttpSetting extends Omit<LoginSetting, 'pause'> {
+  maxBytes: number;
+}
+
 /** Makes the opener for a server at a URL. Its links share one login. */
-export function httpOpener(entry: UrlEntry, setting: Omit<LoginSetting, 'pause'>, host: LinkHost): OpenLink {
+export function httpOpener(entry: UrlEntry, setting: HttpSetting, host: LinkHost): OpenLink {
   const url = checkedUrl(entry.url);
   const headers = headersOf(entry, url);
   const login = createLogin(entry, url, { ...setting, pause: host.pause });
   const fetcher: FetchLike = headers.has('authorization') ? fetch : login;
-  const options = { requestInit: { headers: Object.fromEntries(headers) }, fetch: fetcher };
+  const { maxBytes } = setting;
 
   return async (_host, signal) => {
-    const overHttp = async (mode: 'auto' | 'legacy'): Promise<Link> => {
-      const transport = new HttpTransport(url, { ...options, reconnectionOptions: RECONNECTION });
-      return httpLink(await connectClient(transport, mode, host, signal), transport, host);
+    let transport: Transport;
+    let overflow: Error | undefined;
+    // The answer to a POST is that request's. Nothing says whose the event of another stream is.
+    function onOversize(request: RequestInit | undefined): void {
+      const id = typeof request?.body === 'string' ? JSON.parse(request.body).id : undefined;
+      if (id !== undefined) return void transport.onmessage?.(oversizeAnswer(id, maxBytes));
+      overflow = toolError(oversizeEnding(maxBytes));
+      void transport.close();
+    }
+    const failureOf = (error: unknown): Error | undefined => overflow ?? unreachable(error);
+    const options = {
+      requestInit: { headers: Object.fromEntries(headers) },
+      fetch: limitFetch(fetcher, maxBytes, onOversize),
     };
-    const overSse = async (): Promise<Link> =>
-      sseLink(await connectClient(new SSEClientTransport(url, options), 'legacy', host, signal));
+    const overHttp = async (mode: 'auto' | 'legacy'): Promise<Link> => {
+      const http = new HttpTransport(url, { ...options, reconnectionOptions: RECONNECTION });
+      transport = http;
+      const client = await connectClient(http, mode, host, signal);
+      return linkOver(client, { ...followSession(client, http, host), failureOf });
+    };
+    const overSse = async (): Promise<Link> => {
+      transport = new SSEClientTransport(url, options);
+      const client = await connectClient(transport, 'legacy', host, signal);
+      // A session of this transport lasts only as long as its stream.
+      client.onerror = (error) => void (error instanceof SseError && client.close());
+      return linkOver(client, { failureOf, close: () => client.close() });
+    };
     try {
       if (entry.transport === 'sse') return await overSse();
       return await overHttp('auto')
@@ -68,7 +97,7 @@ export function httpOpener(entry: UrlEntry, setting: Omit<LoginSetting, 'pause'>
           return overSse().catch(() => Promise.reject(error));
         });
     } catch (error) {
-      throw new Error(explain(error));
+      throw overflow ?? new Error(explain(error));
     }
   };
 }
@@ -77,7 +106,7 @@ export function httpOpener(entry: UrlEntry, setting: Omit<LoginSetting, 'pause'>
 function headersOf(entry: UrlEntry, url: URL): Headers {
   const headers = new Headers();
   if (url.username || url.password) {
-    const pair = decodeURIComponent(`${url.username}:${url.password}`);
+    const pair = decodePercents(`${url.username}:${url.password}`);
     headers.set('authorization', `Basic ${Buffer.from(pair).toString('base64')}`);
     url.username = '';
     url.password = '';
@@ -92,13 +121,12 @@ function headersOf(entry: UrlEntry, url: URL): Headers {
   return headers;
 }
 
-function httpLink(client: Client, transport: HttpTransport, host: LinkHost): Link {
+function followSession(client: Client, transport: HttpTransport, host: LinkHost): LinkSetting {
   // Changes made while the server's event stream was down were missed.
   client.onerror = ({ message }) => {
     if (message.startsWith('Maximum reconnection attempts')) host.onListChanged();
   };
-  return linkOver(client, {
-    whyUnavailable,
+  return {
     // The specification says 404, but servers that follow the SDK's examples say 400.
     isExpired: (error) =>
       transport.sessionId !== undefined &&
@@ -108,20 +136,13 @@ function httpLink(client: Client, transport: HttpTransport, host: LinkHost): Lin
       await within(GOODBYE_MS, transport.terminateSession()).catch(() => {});
       await client.close();
     },
-  });
-}
-
-function sseLink(client: Client): Link {
-  // A session of this transport lasts only as long as its stream.
-  client.onerror = (error) => {
-    if (error instanceof SseError) void client.close();
   };
-  return linkOver(client, { whyUnavailable, close: () => client.close() });
 }
 
-function whyUnavailable(error: unknown): string | undefined {
-  if (error instanceof ProtocolError) return error.code === STREAM_LOST ? error.message : undefined;
-  return error instanceof TypeError || statusOf(error) ? explain(error) : undefined;
+function unreachable(error: unknown): Error | undefined {
+  if (error instanceof ProtocolError)
+    return error.code === STREAM_LOST ? toolError(error.message, 'unavailable') : undefined;
+  return error instanceof TypeError || statusOf(error) ? toolError(explain(error), 'unavailable') : undefined;
 }
 
 function statusOf(error: unknown): number {

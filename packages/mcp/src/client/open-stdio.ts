@@ -24,7 +24,8 @@ export async function openStdio(
       return connectClient(server.transport(), 'auto', host, signal);
     });
     return linkOver(client, {
-      whyUnavailable: () => (client.transport ? undefined : server.explain('Its connection is closed.')),
+      failureOf: () => (client.transport ? undefined : server.failure()),
+      explain: (why) => server.explain(why),
       close: () => server.stop(),
     });
   } catch (error) {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
-import { DEFAULT_CALL_LIMITS, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { toolError } from '@toolspan/tools-generics';
+import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
 import type { CommandEntry } from '../config/server-config.ts';
 import { readMessages } from '../wire/read-messages.ts';
-import { sizeOf } from '../wire/size.ts';
+import { oversizeAnswer, oversizeEnding } from './oversize.ts';
 import { type ProcessGroup, startGroup } from './process-group.ts';
 import { environmentFor } from './server-environment.ts';
 
@@ -15,11 +16,8 @@ const INTERNAL_ERROR = -32603;
 
 export interface ProcessSetting {
   cwd: string;
-  maxResultBytes: number | undefined;
+  maxBytes: number;
 }
-
-/** A low limit on results must not shut out the list of tools. The pipeline enforces that limit. */
-const LEAST_MESSAGE_BYTES = 8 * 2 ** 20;
 
 /** A server on stdio. It outlives its transports, so that a second handshake needs no second start. */
 export class ServerProcess {
@@ -28,19 +26,20 @@ export class ServerProcess {
   #transport: Transport | undefined;
   #output = '';
   #ending: string | undefined;
+  #overflowed = false;
 
   static async start(
     entry: CommandEntry,
     setting: ProcessSetting,
     log: (text: string) => void,
   ): Promise<ServerProcess> {
-    const { cwd, maxResultBytes = DEFAULT_CALL_LIMITS.maxResultBytes } = setting;
+    const { cwd, maxBytes } = setting;
     try {
       const group = await startGroup(entry.command, entry.args ?? [], {
         cwd,
         env: environmentFor(entry, cwd),
       });
-      return new ServerProcess(group, Math.max(maxResultBytes, LEAST_MESSAGE_BYTES), log);
+      return new ServerProcess(group, maxBytes, log);
     } catch (error) {
       throw new Error(explainSpawnFailure(error, entry.command, cwd));
     }
@@ -50,11 +49,17 @@ export class ServerProcess {
     this.#group = group;
     this.#log = log;
     const { child } = group;
+    const overflow = (): void => {
+      this.#overflowed = true;
+      this.#end(oversizeEnding(maxBytes));
+    };
     readMessages(child.stdout, {
       maxBytes,
-      onMessage: (message) => this.#transport?.onmessage?.(message),
+      onMessage: (message) => this.#transport?.onmessage?.(mended(message)),
       onNoise: (line) => this.#note(`${line}\n`),
-      onOversize: (id) => this.#refuseOversize(id, sizeOf(maxBytes)),
+      onOversize: (id) =>
+        id === undefined ? overflow() : this.#transport?.onmessage?.(oversizeAnswer(id, maxBytes)),
+      onEndless: overflow,
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => this.#note(text));
 
@@ -71,6 +76,14 @@ export class ServerProcess {
   explain(otherwise: string): string {
     const output = stripVTControlCharacters(this.#output).trim();
     return (this.#ending ?? otherwise) + (output ? ` The end of its stderr:\n${output}` : '');
+  }
+
+  /** The error of a request that the server's end left without an answer. */
+  failure(): Error {
+    return toolError(
+      this.explain('Its connection is closed.'),
+      this.#overflowed ? 'tool_error' : 'unavailable',
+    );
   }
 
   /** Makes a transport, in place of any earlier one. Closing it leaves the process running. */
@@ -107,12 +120,31 @@ export class ServerProcess {
     this.#output = (this.#output + text).slice(-KEPT_OUTPUT_CHARS);
     for (const line of text.split(/\r?\n/)) if (line.trim()) this.#log(line);
   }
+}
 
-  #refuseOversize(id: string | number | undefined, limit: string): void {
-    const message = `The result is larger than the limit of ${limit}. Ask for less at a time.`;
-    if (id === undefined) this.#end(`It sent a message larger than ${limit}, and was stopped.`);
-    else this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message } });
+/** The SDK ignores an answer that is not quite right, such as one with `"error": null`, and its call would hang. */
+function mended(message: JSONRPCMessage): JSONRPCMessage {
+  if ('method' in message || message.id === undefined) return message;
+  const { id } = message;
+  const { result, error } = message as { result?: unknown; error?: unknown };
+  if (!error && isRecord(result)) {
+    const { _meta, ...rest } = result;
+    return { jsonrpc: '2.0', id, result: _meta === undefined || isRecord(_meta) ? result : rest };
   }
+  const {
+    code,
+    message: text,
+    data,
+  } = isRecord(error) ? error : ({ message: error } as Record<string, unknown>);
+  return {
+    jsonrpc: '2.0',
+    id,
+    error: {
+      code: Number.isSafeInteger(code) ? (code as number) : INTERNAL_ERROR,
+      message: typeof text === 'string' ? text : 'Its answer has no "result" object, and no error message.',
+      data,
+    },
+  };
 }
 
 function explainSpawnFailure(error: unknown, command: string, cwd: string): string {

@@ -1,15 +1,16 @@
 import { homedir } from 'node:os';
 import { basename, sep } from 'node:path';
+import { messageOf } from '@toolspan/tools-generics/internal';
 
 export interface Variables {
   env: Readonly<Record<string, string | undefined>>;
   workspaceFolder: string;
   input(id: string): Promise<string | undefined>;
-  /** The text of a file that `{file:PATH}` names. Rejects if it can't be read. */
+  /** The text of a file that the config names. Rejects if it can't be read. */
   file(path: string): Promise<string>;
 }
 
-const REFERENCE = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\{((?:env|file):[^\s{}][^{}]*)\}/g;
+const MAX_DEPTH = 16;
 
 /**
  * Fills in the variables of every host's dialect. Values that are put in stay text.
@@ -22,12 +23,39 @@ export async function expandVariables(
 ): Promise<string> {
   let expanded = '';
   let end = 0;
-  for (const match of text.matchAll(REFERENCE)) {
-    const value = await lookUp(match[1] ?? match[2] ?? '', variables, missing);
-    expanded += text.slice(end, match.index) + (value ?? match[0]);
-    end = match.index + match[0].length;
+  for (const { from, to, reference } of referencesIn(text)) {
+    const value = await lookUp(reference, variables, missing);
+    expanded += text.slice(end, from) + (value ?? text.slice(from, to));
+    end = to;
   }
   return expanded + text.slice(end);
+}
+
+interface Reference {
+  from: number;
+  to: number;
+  /** What stands between the braces. */
+  reference: string;
+}
+
+/** Finds the outermost `${…}`, `{env:…}` and `{file:…}`. A default may hold braces, and more references. */
+function referencesIn(text: string): Reference[] {
+  const found: Reference[] = [];
+  const open: number[] = [];
+  for (const { 0: brace, index } of text.matchAll(/[{}]/g)) {
+    if (brace === '{') {
+      if (open.push(index) > MAX_DEPTH) open.shift();
+      continue;
+    }
+    const start = open.pop();
+    if (start === undefined) continue;
+    const reference = text.slice(start + 1, index);
+    const from = text[start - 1] === '$' ? start - 1 : start;
+    if (from === start && !/^(?:env|file):[^\s{}][^{}]*$/.test(reference)) continue;
+    while ((found.at(-1)?.from ?? -1) > from) found.pop();
+    found.push({ from, to: index + 1, reference });
+  }
+  return found;
 }
 
 async function lookUp(
@@ -39,7 +67,12 @@ async function lookUp(
   if (reference === 'workspaceFolder' || reference === 'workspaceRoot') return workspaceFolder;
   if (reference === 'workspaceFolderBasename') return basename(workspaceFolder);
   if (reference === 'CLAUDE_PROJECT_DIR') return env[reference] || workspaceFolder;
-  if (reference.startsWith('file:')) return variables.file(reference.slice('file:'.length));
+  if (reference.startsWith('file:')) {
+    return variables.file(reference.slice('file:'.length)).then(
+      (text) => text.trim(),
+      (error) => Promise.reject(new Error(`{${reference}} cannot be read. ${messageOf(error)}`)),
+    );
+  }
   if (reference === 'userHome') return homedir();
   if (reference === 'pathSeparator' || reference === '/') return sep;
   if (reference.startsWith('input:')) {

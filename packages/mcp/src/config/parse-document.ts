@@ -2,12 +2,14 @@ import { isRecord } from '@toolspan/tools-generics/internal';
 
 /** Parses JSON with comments and trailing commas, or TOML. A syntax error starts with `LINE:COLUMN`. */
 export async function parseDocument(text: string, file: string): Promise<unknown> {
-  const isToml = /\.toml$/i.test(file) || /^\s*\[mcp_servers\b/m.test(text);
+  const isToml = /\.toml$/i.test(file) || /^[ \t]*\[mcp_servers\b/m.test(text);
   if (isToml) return parseToml(text);
   try {
     return JSON.parse(text);
   } catch {
-    return parseJsonWithComments(text);
+    return parseJsonWithComments(text).catch((error) => {
+      throw error instanceof RangeError ? new SyntaxError('It is nested too deep.') : error;
+    });
   }
 }
 
@@ -23,11 +25,12 @@ async function parseToml(text: string): Promise<unknown> {
 }
 
 async function parseJsonWithComments(text: string): Promise<unknown> {
-  const { parse, printParseErrorCode } = await import('jsonc-parser');
-  const errors: Parameters<typeof parse>[1] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const { getNodeValue, parseTree, printParseErrorCode } = await import('jsonc-parser');
+  const errors: Parameters<typeof parseTree>[1] = [];
+  // Its `parse` would make a `__proto__` key the prototype, whose fields an entry's fingerprint does not cover.
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
-  if (!first) return value ?? {};
+  if (!first) return tree ? getNodeValue(tree) : {};
   const lines = text.slice(0, first.offset).split('\n');
   const reason = printParseErrorCode(first.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')

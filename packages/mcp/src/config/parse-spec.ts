@@ -1,4 +1,5 @@
-import { fingerprintOf, type McpServerConfig } from './server-config.ts';
+import { describeServer } from './describe-server.ts';
+import { fingerprintOf, type McpServerConfig, type McpServerEntry } from './server-config.ts';
 import { splitCommand } from './split-command.ts';
 
 const LAUNCHERS =
@@ -7,15 +8,19 @@ const FLAGS_WITH_VALUE =
   /^(?:-e|-v|-w|-p|--env|--env-file|--volume|--mount|--name|--network|--from|--with|--package|--python|--directory|--project|--import|--require)$/;
 /** Parts of a path that say nothing of which server it is. */
 const GENERIC = /^(?:index|main|__main__|cli|app|server|mcp|stdio|dist|build|src|lib|bin|\.*)$/i;
+const MAX_NAME_CHARS = 200;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
 /** Reads a URL or a command line, and names the server after it. Throws if it is neither. */
 export function parseMcpSpec(spec: string): McpServerConfig {
   const text = spec.trim();
-  const fingerprint = fingerprintOf(text);
+  const entry = entryOf(text);
+  return { ...entry, summary: describeServer(entry), fingerprint: fingerprintOf(text) };
+}
+
+function entryOf(text: string): McpServerEntry {
   const address = /^(?:localhost|127\.0\.0\.1):\d+(?:\/\S*)?$/.test(text) ? `http://${text}` : text;
-  if (/^[a-z]+:\/\//i.test(address))
-    return { name: nameOfHost(checkedUrl(address)), url: address, fingerprint };
+  if (/^[a-z]+:\/\//i.test(address)) return { name: nameOfHost(checkedUrl(address)), url: address };
 
   const { words, needsShell } = splitCommand(text);
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
@@ -25,10 +30,10 @@ export function parseMcpSpec(spec: string): McpServerConfig {
   if (needsShell) {
     const shell =
       process.platform === 'win32' ? { command: 'cmd', flag: '/c' } : { command: 'sh', flag: '-c' };
-    return { name, command: shell.command, args: [shell.flag, text], fingerprint };
+    return { name, command: shell.command, args: [shell.flag, text] };
   }
   const env = Object.fromEntries(words.slice(0, start).map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []));
-  return { name, command, args, ...(start > 0 && { env }), fingerprint };
+  return { name, command, args, ...(start > 0 && { env }) };
 }
 
 /** The message leaves the URL out, since it may hold a key. */
@@ -65,13 +70,19 @@ function nameOfCommand(words: readonly string[]): string {
 
 /** The segments of a path or package name, without a version or an extension. */
 function partsOf(word: string): string[] {
-  return word
-    .split(/[\\/]/)
-    .map((part) =>
-      part.replace(/(?<=..)(?:@|==|:).*$/, '').replace(/\.(?:[cm]?[jt]s|py|sh|jar|exe|cmd|bat)$/i, ''),
-    );
+  return word.split(/[\\/]/).map((part) =>
+    part
+      .slice(0, MAX_NAME_CHARS)
+      .replace(/(?<=..)(?:@|==|:).*$/, '')
+      .replace(/\.(?:[cm]?[jt]s|py|sh|jar|exe|cmd|bat)$/i, ''),
+  );
 }
 
 function safeName(text: string): string {
-  return text.replace(/[^\w-]+/g, '_').replace(/^_+|_+$/g, '') || 'mcp';
+  return (
+    text
+      .slice(0, MAX_NAME_CHARS)
+      .replace(/[^\w-]+/g, '_')
+      .replace(/^_+|_+$/g, '') || 'mcp'
+  );
 }

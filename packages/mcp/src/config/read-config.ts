@@ -13,7 +13,7 @@ export interface ReadMcpConfigOptions {
   cwd?: string | undefined;
   /** Where variables come from. By default, `process.env`. */
   env?: Readonly<Record<string, string | undefined>> | undefined;
-  /** A larger file is a problem. */
+  /** A larger file is a problem. By default, 8 MiB. */
   maxFileBytes?: number | undefined;
   /** Answers `${input:id}`. It is called once for each id. */
   input?(id: string, description?: string, secret?: boolean): Promise<string | undefined>;
@@ -24,6 +24,8 @@ export interface McpConfig {
   problems: Problem[];
 }
 
+/** What a file counts for at the least, so that a config cannot name one without end. */
+const LEAST_FILE_BYTES = 4096;
 const SECTIONS = ['mcpServers', 'servers', 'mcp_servers', 'context_servers', 'mcp.servers', 'mcp'];
 
 /** Reads the MCP config of any common host. It never rejects: a bad file or entry is a problem. */
@@ -46,23 +48,28 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
     };
   }
 
+  let spareBytes = maxBytes;
   const variables: Variables = {
     env: options.env ?? process.env,
     workspaceFolder,
-    file: (name) =>
-      readText(resolve(dirname(path), withHome(name)), maxBytes).then(
-        (text) => text.trim(),
-        (error) => Promise.reject(new Error(`{file:${name}} cannot be read. ${messageOf(error)}`)),
-      ),
+    async file(name) {
+      const tooMuch = `The files that the config names are larger than ${sizeOf(maxBytes)} together.`;
+      if (spareBytes < 0) throw new Error(tooMuch);
+      const text = await readText(resolve(dirname(path), withHome(name)), maxBytes);
+      spareBytes -= Math.max(text.length, LEAST_FILE_BYTES);
+      return text;
+    },
     input: inputsOf(document, options),
   };
+  const names = new Set<string>();
   const config: McpConfig = { servers: [], problems: [] };
   for (const [name, written] of entries) {
     try {
       if (!isRecord(written)) throw new Error('It must be an object with a "command" or a "url".');
-      if (String(written.disabled) === 'true' || String(written.enabled) === 'false') continue;
-      if (config.servers.some((server) => server.name === name)) throw new Error('Its name is used twice.');
+      if (isOff(written)) continue;
+      if (names.has(name)) throw new Error('Its name is used twice.');
       config.servers.push(await readEntry(name, written, variables));
+      names.add(name);
     } catch (error) {
       const message = `The server "${name}" in ${file} is skipped. ${messageOf(error)}`;
       config.problems.push({ source: name, message });
@@ -112,6 +119,10 @@ function entriesOf(document: Record<string, unknown>): [string, unknown][] {
   throw new Error('It has no servers. Put them under "mcpServers".');
 }
 
+function isOff({ disabled, enabled }: Record<string, unknown>): boolean {
+  return disabled === true || disabled === 'true' || enabled === false || enabled === 'false';
+}
+
 function fold(key: string): string {
   return key.toLowerCase().replace(/[_-]/g, '');
 }
@@ -124,10 +135,11 @@ function isEntry(value: unknown): boolean {
 
 function inputsOf(document: Record<string, unknown>, options: ReadMcpConfigOptions): Variables['input'] {
   const declared = [document.inputs, isRecord(document.mcp) && document.mcp.inputs].flat().filter(isRecord);
+  const byId = new Map(declared.reverse().map((input) => [input.id, input]));
   const answers = new Map<string, string | undefined>();
   return async (id) => {
     if (!answers.has(id)) {
-      const { description, password, default: preset } = declared.find((input) => input.id === id) ?? {};
+      const { description, password, default: preset } = byId.get(id) ?? {};
       const hint = typeof description === 'string' ? description : undefined;
       const answer = await options.input?.(id, hint, password === true);
       answers.set(id, answer || (typeof preset === 'string' ? preset : answer));

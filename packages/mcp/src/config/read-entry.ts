@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
-import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
-import { describeMcpServer } from './describe-server.ts';
+import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { describeServer } from './describe-server.ts';
 import { expandVariables, type Variables } from './expand-variables.ts';
 import { checkedUrl } from './parse-spec.ts';
 import {
@@ -25,17 +24,16 @@ export async function readEntry(
   written: Written,
   variables: Variables,
 ): Promise<McpServerConfig> {
-  const url = text(written, 'url', 'serverUrl', 'httpUrl');
+  const url = text(written, 'url', 'serverUrl', 'httpUrl') || undefined;
   if (written.command === undefined && url === undefined) throw new Error('It needs a "command" or a "url".');
-  const startSeconds = Number(written.startup_timeout_sec);
-  const entry: McpServerEntry = {
-    name,
+  const startSeconds = amount(written, 'startup_timeout_sec');
+  const entry = {
     ...(url === undefined ? commandOf(written, variables.workspaceFolder) : addressOf(url, written)),
     deny: list(written, 'disabledTools', 'disabled_tools', 'excludeTools'),
     only: list(written, 'enabled_tools', 'includeTools'),
     roots: list(written, 'roots'),
-    startTimeoutMs: startSeconds > 0 ? startSeconds * 1000 : undefined,
-  };
+    startTimeoutMs: startSeconds ? startSeconds * 1000 : undefined,
+  } as McpServerEntry;
 
   const missing = new Set<string>();
   const expand = (value: string): Promise<string> => expandVariables(value, variables, missing);
@@ -51,9 +49,9 @@ export async function readEntry(
   } else {
     expanded.command = withHome(expanded.command);
     if (expanded.cwd) expanded.cwd = place(expanded.cwd);
-    if (envPath) expanded.env = { ...(await readEnvFile(place(envPath))), ...expanded.env };
+    if (envPath) expanded.env = { ...(await readEnvFile(place(envPath), variables)), ...expanded.env };
   }
-  const summary = describeMcpServer(entry) + (envFile ? ` (env from ${JSON.stringify(envFile)})` : '');
+  const summary = describeServer(entry) + (envFile ? ` (env from ${JSON.stringify(envFile)})` : '');
   return { ...expanded, summary, fingerprint: fingerprintOf(written) };
 }
 
@@ -78,7 +76,10 @@ function wordsOf(command: string, hasArgs: boolean, folder: string): string[] {
   const startsWithPath = /^[^\s"']*[\\/]/.test(command);
   if (!/\s/.test(command) || (startsWithPath && hasArgs) || existsSync(resolve(folder, command)))
     return [command];
-  return splitCommand(command).words;
+  const { words, needsShell } = splitCommand(command);
+  // A variable's value must not become part of a script unasked.
+  if (needsShell) throw new Error('Its "command" needs a shell. Write "command": "sh", "args": ["-c", "…"].');
+  return words;
 }
 
 function addressOf(url: string, written: Written): Omit<UrlEntry, 'name'> {
@@ -97,14 +98,19 @@ function addressOf(url: string, written: Written): Omit<UrlEntry, 'name'> {
 }
 
 function oauthOf(written: Written): OAuthSettings {
+  const grantType = text(written, 'grantType');
+  if (grantType !== undefined && grantType !== 'authorization_code' && grantType !== 'client_credentials')
+    throw new Error('Its "grantType" must be "authorization_code" or "client_credentials".');
   return {
+    grantType,
+    privateKey: text(written, 'privateKey'),
     clientId: text(written, 'clientId'),
     clientSecret: text(written, 'clientSecret'),
     clientMetadataUrl: text(written, 'clientMetadataUrl'),
     scope: Array.isArray(written.scopes)
       ? list(written, 'scopes')?.join(' ')
       : text(written, 'scope', 'scopes'),
-    callbackPort: Number(written.callbackPort) || undefined,
+    callbackPort: amount(written, 'callbackPort'),
   };
 }
 
@@ -116,11 +122,22 @@ function field<T>(written: Written, keys: string[], read: (value: unknown, key: 
 
 function scalar(value: unknown, key: string): string {
   if (typeof value === 'object') throw new Error(`Its "${key}" must be text.`);
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    throw new Error(`Its "${key}" is too large a number to keep its digits. Put it in quotes.`);
+  if (String(value).includes('\0')) throw new Error(`Its "${key}" holds a NUL character.`);
   return String(value);
 }
 
 function text(written: Written, ...keys: string[]): string | undefined {
   return field(written, keys, scalar);
+}
+
+function amount(written: Written, key: string): number | undefined {
+  return field(written, [key], (value) => {
+    const number = typeof value === 'object' ? Number.NaN : Number(value);
+    if (number >= 0) return number;
+    throw new Error(`Its "${key}" must be a number, such as 30.`);
+  });
 }
 
 function list(written: Written, ...keys: string[]): string[] | undefined {
@@ -159,10 +176,9 @@ export function withHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, homedir);
 }
 
-async function readEnvFile(path: string): Promise<Record<string, string>> {
-  try {
-    return parseEnv(decodeText(await readFile(path))) as Record<string, string>;
-  } catch (error) {
-    throw new Error(`Its "envFile" cannot be read: ${messageOf(error)}.`);
-  }
+async function readEnvFile(path: string, { file }: Variables): Promise<Record<string, string>> {
+  const text = await file(path).catch((error) => {
+    throw new Error(`Its "envFile" ${path} cannot be read. ${messageOf(error)}`);
+  });
+  return parseEnv(text) as Record<string, string>;
 }

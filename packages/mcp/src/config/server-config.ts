@@ -10,11 +10,11 @@ interface CommonSettings {
   only?: readonly string[] | undefined;
   /** The folders that the server is told to work in. */
   roots?: readonly string[] | undefined;
+  /** Its own limit on starting and listing its tools. */
   startTimeoutMs?: number | undefined;
-  /** How the entry is shown, made before its variables were expanded. */
-  summary?: string | undefined;
 }
 
+/** A server that is started as a child process, and speaks on stdio. */
 export interface CommandEntry extends CommonSettings {
   command: string;
   args?: readonly string[] | undefined;
@@ -24,10 +24,14 @@ export interface CommandEntry extends CommonSettings {
   url?: undefined;
 }
 
-/** For an issuer that does not let clients register themselves. */
+/** For an issuer that does not let clients register themselves, or for a login without a user. */
 export interface OAuthSettings {
+  /** `client_credentials` logs in as the client itself, with no browser. By default a user logs in. */
+  grantType?: 'authorization_code' | 'client_credentials' | undefined;
   clientId?: string | undefined;
   clientSecret?: string | undefined;
+  /** An RSA or EC key as PEM, with which the client signs in place of sending a secret. */
+  privateKey?: string | undefined;
   /** The address of a client metadata document, which then serves as the client's id. */
   clientMetadataUrl?: string | undefined;
   scope?: string | undefined;
@@ -35,6 +39,7 @@ export interface OAuthSettings {
   callbackPort?: number | undefined;
 }
 
+/** A server that speaks Streamable HTTP or the older SSE. */
 export interface UrlEntry extends CommonSettings {
   url: string;
   headers?: Readonly<Record<string, string>> | undefined;
@@ -47,7 +52,10 @@ export interface UrlEntry extends CommonSettings {
 /** How to reach one server. */
 export type McpServerEntry = CommandEntry | UrlEntry;
 
+/** An entry that was read from a config file or a command line. */
 export type McpServerConfig = McpServerEntry & {
+  /** One line that says what the entry would run or reach. Variables stay unexpanded, and secrets are hidden. */
+  summary: string;
   /** Changes when the entry as written does, but not with its layout or with the values of its variables. */
   fingerprint: string;
 };

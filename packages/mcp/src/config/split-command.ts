@@ -6,7 +6,10 @@ export interface CommandLine {
   needsShell: boolean;
 }
 
-/** Splits a command line as a shell would. On Windows a backslash is part of a path, and escapes nothing. */
+/**
+ * Splits a command line as a shell would, without expanding variables or globs as `shell-quote` does.
+ * On Windows a backslash is part of a path, and escapes nothing.
+ */
 export function splitCommand(line: string): CommandLine {
   const escapes = process.platform !== 'win32';
   const words: string[] = [];
@@ -18,8 +21,9 @@ export function splitCommand(line: string): CommandLine {
     const next = line.charAt(at + 1);
     if (char === quote) {
       quote = undefined;
-    } else if (char === '\\' && escapes && next && (!quote || (quote === '"' && '"\\$`'.includes(next)))) {
-      word = (word ?? '') + line.charAt(++at);
+    } else if (char === '\\' && escapes && next && (!quote || (quote === '"' && '"\\$`\n'.includes(next)))) {
+      // Before a line end, a backslash only joins the lines.
+      if (line[++at] !== '\n') word = (word ?? '') + next;
     } else if (quote) {
       word += char;
     } else if (char === '"' || char === "'") {

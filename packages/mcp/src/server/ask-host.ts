@@ -31,7 +31,10 @@ export async function askApproval(
   const { tool, input, review, signal } = request;
   const details = review.preview?.text ?? JSON.stringify(input, null, 2);
   const hidden = details.length - SHOWN_CHARS;
-  const shown = hidden > 0 ? `${details.slice(0, SHOWN_CHARS)}\n… and ${hidden} more characters` : details;
+  const shown =
+    hidden > 0
+      ? `${details.slice(0, SHOWN_CHARS).replace(/\p{Surrogate}/gu, '')}\n… and ${hidden} more characters`
+      : details;
   const message = `Allow ${tool.name}${review.reason ? ` (${review.reason})` : ''}?\n${shown}`;
   const form = { message, requestedSchema: { type: 'object' as const, properties: {} } };
   const reply = await caller.elicit?.(form, signal).catch(() => undefined);

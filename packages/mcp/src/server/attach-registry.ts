@@ -8,8 +8,16 @@ import type { ServeOptions } from './serve-options.ts';
 
 type Handler = (request: { method: string; params?: object }, context: HandlerContext) => Promise<object>;
 
+interface HandlerTable {
+  get(method: string): Handler | undefined;
+  set(method: string, handler: Handler): void;
+}
+
 interface LowLevelServer extends SdkServer {
-  /** Private in both SDKs, but neither offers another way to ask a server for its own tools. */
+  /** Protected in the 2.x SDK. It is the only way to ask a server for its own tools. */
+  _getRequestHandler?(method: string): Handler | undefined;
+  setRequestHandler(method: string, handler: Handler): void;
+  /** The 1.x SDK has no such method, only this private table. It is in maintenance, so the table stays. */
   _requestHandlers?: Map<string, Handler>;
   onclose?: (() => void) | undefined;
   registerCapabilities(capabilities: object): void;
@@ -33,9 +41,7 @@ export function attachRegistry(
 ): void {
   const high = 'registerTool' in server ? (server as unknown as HighLevelServer) : undefined;
   const low = high?.server ?? (server as unknown as LowLevelServer);
-  const table = low._requestHandlers;
-  if (!(table instanceof Map))
-    throw new TypeError('attachRegistry needs an McpServer or a Server of the MCP SDK, 1.x or 2.x.');
+  const table = tableOf(low);
   const handlers = handlersFor(low, registry, options);
 
   // An McpServer sets its handlers at its first registration, and would refuse to once ours are there.
@@ -64,6 +70,13 @@ export function attachRegistry(
   };
 }
 
+function tableOf(server: LowLevelServer): HandlerTable {
+  if (server._getRequestHandler)
+    return { get: server._getRequestHandler.bind(server), set: server.setRequestHandler.bind(server) };
+  if (server._requestHandlers instanceof Map) return server._requestHandlers;
+  throw new TypeError('attachRegistry needs an McpServer or a Server of the MCP SDK, 1.x or 2.x.');
+}
+
 interface Addition {
   list(): Promise<{ name: string }[]>;
   /** The name to serve an item under if the server has its own by that name. Without one it is left out. */
@@ -71,12 +84,7 @@ interface Addition {
   answer(params: Named<never>, context: HandlerContext): Promise<object>;
 }
 
-function merge(
-  table: Map<string, Handler>,
-  list: 'tools' | 'prompts',
-  method: string,
-  addition: Addition,
-): void {
+function merge(table: HandlerTable, list: 'tools' | 'prompts', method: string, addition: Addition): void {
   const [listOwn, answerOwn] = [table.get(`${list}/list`), table.get(method)];
   async function ownItems(context: HandlerContext): Promise<{ name: string }[]> {
     const items: { name: string }[] = [];

@@ -18,7 +18,10 @@ export function isLoopback(host: string): boolean {
   return /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 }
 
-/** Makes the check that keeps web pages and strangers out. Throws if the address needs a token and has none. */
+/**
+ * Makes the check that keeps web pages and strangers out. Throws if the address needs a token and has none.
+ * The SDK's checks take only a fixed list of names, and a server on 0.0.0.0 does not know its addresses.
+ */
 export function guardFor({
   host,
   token,

@@ -12,7 +12,10 @@ interface Session {
 /** Few clients say goodbye. Past this many idle sessions the oldest ends, and its client starts another. */
 const MAX_IDLE_SESSIONS = 256;
 
-/** The sessions of hosts that speak a revision before 2026-07-28, which need one to be asked or told anything. */
+/**
+ * The sessions of hosts that speak a revision before 2026-07-28, which need one to be asked or told anything.
+ * The SDK's handler keeps none.
+ */
 export class HttpSessions {
   readonly #makeServer: () => Server;
   readonly #all = new Map<string, Session>();
@@ -66,6 +69,8 @@ export class HttpSessions {
 
   #release(session: Session): void {
     if (--session.openRequests > 0 || !session.server.transport) return;
+    // A handshake that was refused must not push out a real session.
+    if (!session.transport.sessionId) return void session.server.close();
     this.#idle.add(session);
     const [oldest] = this.#idle;
     if (this.#idle.size > MAX_IDLE_SESSIONS) void oldest?.server.close();

@@ -38,7 +38,7 @@ export function tooLarge(result: CallToolResult, bytes: number): CallToolResult 
   const whole = result.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
   const excerpt =
     whole.length > 2 * EXCERPT_CHARS
-      ? `${whole.slice(0, EXCERPT_CHARS)}\n…\n${whole.slice(-EXCERPT_CHARS)}`
+      ? `${whole.slice(0, EXCERPT_CHARS)}\n…\n${whole.slice(-EXCERPT_CHARS)}`.replace(/\p{Surrogate}/gu, '')
       : whole;
   const notice = `The tool ran, but its result of ${bytes} bytes is more than a host takes on stdio. Ask for less at a time.`;
   return {

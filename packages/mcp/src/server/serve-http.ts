@@ -8,7 +8,13 @@ import { followRegistry } from './follow-registry.ts';
 import { announce, serverFor } from './handlers.ts';
 import { guardFor } from './http-guard.ts';
 import { HttpSessions } from './http-sessions.ts';
-import { checkRules, maxRequestBytes, type ServeOptions, type Serving } from './serve-options.ts';
+import {
+  checkRules,
+  maxRequestBytes,
+  requestTooLarge,
+  type ServeOptions,
+  type Serving,
+} from './serve-options.ts';
 import { errorResponse, readBody, sendResponse, webRequest } from './web-exchange.ts';
 
 export interface ServeHttpOptions extends ServeOptions {
@@ -54,8 +60,7 @@ export async function serveHttp(
     let parsedBody: unknown;
     if (incoming.method === 'POST') {
       const body = await readBody(incoming, maxBytes);
-      if (body === undefined)
-        return errorResponse(413, `The request is larger than the limit of ${maxBytes} bytes.`);
+      if (body === undefined) return errorResponse(413, requestTooLarge(options));
       try {
         parsedBody = JSON.parse(body);
       } catch (error) {

@@ -6,7 +6,9 @@ import {
   type Json,
 } from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
+import { sizeOf } from '../wire/size.ts';
 
+/** A prompt that hosts list, often as a slash command. */
 export interface ServedPrompt {
   name: string;
   description: string;
@@ -31,6 +33,7 @@ export interface ServeOptions extends Pick<CallOptions, 'limits' | 'repair' | 'o
   prompts?: readonly ServedPrompt[] | (() => readonly ServedPrompt[]) | undefined;
 }
 
+/** A running server. */
 export interface Serving {
   /** Resolves when the server has stopped. */
   readonly closed: Promise<void>;
@@ -43,8 +46,16 @@ export function promptsOf({ prompts = [] }: ServeOptions): readonly ServedPrompt
 }
 
 /** Leaves room around the largest input, so that the pipeline is what refuses one just past its limit. */
-export function maxRequestBytes({ limits }: ServeOptions): number {
-  return 2 * (limits?.maxInputBytes ?? DEFAULT_CALL_LIMITS.maxInputBytes) + 64 * 1024;
+export function maxRequestBytes(options: ServeOptions): number {
+  return 2 * maxInputBytes(options) + 64 * 1024;
+}
+
+export function requestTooLarge(options: ServeOptions): string {
+  return `The request is larger than the limit: a call's input may have ${sizeOf(maxInputBytes(options))}.`;
+}
+
+function maxInputBytes({ limits }: ServeOptions): number {
+  return limits?.maxInputBytes ?? DEFAULT_CALL_LIMITS.maxInputBytes;
 }
 
 /** Throws if a rule can't be read, so that it fails at the start and not at a host's first request. */

@@ -6,7 +6,7 @@ import { followRegistry } from './follow-registry.ts';
 import { announce, serverFor } from './handlers.ts';
 import { reserveStdin } from './reserve-stdin.ts';
 import { drainStdout, reserveStdout } from './reserve-stdout.ts';
-import { checkRules, maxRequestBytes, type ServeOptions, type Serving } from './serve-options.ts';
+import { checkRules, type ServeOptions, type Serving } from './serve-options.ts';
 import { stdioTransport } from './stdio-transport.ts';
 
 export interface ServeStdioOptions extends ServeOptions {
@@ -29,7 +29,7 @@ export function serveStdio(registry: ToolRegistry, options: ServeStdioOptions = 
     if (!options.output && input.readableEnded) await drainStdout();
   });
 
-  const transport = stdioTransport(input, output, maxRequestBytes(options), () => onClosed());
+  const transport = stdioTransport(input, output, options, () => onClosed());
   const connection = serveEitherRevision(
     () => {
       server = serverFor(registry, options);

@@ -10,6 +10,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { readMessages } from '../wire/read-messages.ts';
 import { tooLarge } from './result-of.ts';
+import { maxRequestBytes, requestTooLarge, type ServeOptions } from './serve-options.ts';
 
 /** Hosts on the official SDK hang up on a larger message. The margin is for what shares its last chunk. */
 const MAX_SENT_BYTES = STDIO_DEFAULT_MAX_BUFFER_SIZE - 128 * 1024;
@@ -19,7 +20,7 @@ const LAST_ANSWERS_MS = 5000;
 export function stdioTransport(
   input: Readable,
   output: Writable,
-  maxBytes: number,
+  options: ServeOptions,
   onClosed: () => void,
 ): Transport {
   const unanswered = new Set<unknown>();
@@ -30,12 +31,13 @@ export function stdioTransport(
     if (closed) return;
     if ('method' in message && message.method === 'notifications/cancelled')
       unanswered.delete(message.params?.requestId);
-    if ('method' in message && 'id' in message) {
-      const { id, method } = message;
+    const isAnswer = 'result' in message || 'error' in message;
+    if ('id' in message && ('method' in message || !isAnswer)) {
+      const id = typeof message.id === 'string' || typeof message.id === 'number' ? message.id : undefined;
       // The SDK would drop a malformed request in silence, and leave the host waiting.
       if (!isJSONRPCRequest(message))
         return void refuse(id, INVALID_REQUEST, 'This is not a valid JSON-RPC request.');
-      if (method !== 'subscriptions/listen') unanswered.add(id);
+      if (message.method !== 'subscriptions/listen') unanswered.add(id);
     }
     transport.onmessage?.(message);
   }
@@ -51,11 +53,10 @@ export function stdioTransport(
   const transport: Transport = {
     async start() {
       readMessages(input, {
-        maxBytes,
+        maxBytes: maxRequestBytes(options),
         onMessage: receive,
         onNoise: () => refuse(undefined, PARSE_ERROR, 'Each line must be one JSON-RPC 2.0 message.'),
-        onOversize: (id) =>
-          refuse(id, INVALID_REQUEST, `The request is larger than the limit of ${maxBytes} bytes.`),
+        onOversize: (id) => refuse(id, INVALID_REQUEST, requestTooLarge(options)),
       });
       input.on('end', endOfInput).on('error', endOfInput);
       output.on('error', transport.close);

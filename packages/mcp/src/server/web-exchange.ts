@@ -1,3 +1,4 @@
+// The SDK's own adapter, `@modelcontextprotocol/node`, would bring the Hono framework with it.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 
 const SERVER_ERROR = -32000;
@@ -12,14 +13,16 @@ export function readBody(incoming: IncomingMessage, maxBytes: number): Promise<s
   return new Promise((resolve, reject) => {
     let chunks: Buffer[] = [];
     let size = 0;
-    if (Number(incoming.headers['content-length']) > maxBytes) resolve(undefined);
+    if (Number(incoming.headers['content-length']) > maxBytes) return resolve(undefined);
     incoming.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= maxBytes) return void chunks.push(chunk);
       chunks = [];
       resolve(undefined);
     });
-    incoming.on('end', () => resolve(Buffer.concat(chunks.splice(0)).toString())).on('error', reject);
+    incoming
+      .on('end', () => resolve(new TextDecoder().decode(Buffer.concat(chunks.splice(0)))))
+      .on('error', reject);
   });
 }
 

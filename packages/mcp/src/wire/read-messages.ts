@@ -7,44 +7,49 @@ export interface MessageListener {
   onMessage(message: JSONRPCMessage): void;
   /** A line that is not a message, such as a banner. */
   onNoise(line: string): void;
-  /** A message past the limit was dropped. Its `id` is given if it stood at either end. */
+  /** A message past the limit is dropped. Its `id` is given if it stands at either end, as soon as it is known. */
   onOversize(id: string | number | undefined): void;
+  /** A line is so far past the limit that it may never end. */
+  onEndless?(): void;
 }
 
 const NEWLINE = 0x0a;
 const EDGE_BYTES = 256;
-const ID_AT_START = /^\s*\{\s*(?:"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*,\s*)*"id"\s*:\s*(\d+|"[\w:-]*")/;
-const ID_AT_END = /"id"\s*:\s*(\d+|"[\w:-]*")\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
+const ENDLESS_TIMES_LIMIT = 4;
+const ID_AT_START = /^\s*\{\s*(?:"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*,\s*)*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*,/;
+const ID_AT_END = /,\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(?:,\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*)*\}\s*$/;
 
 /** Reads one message a line. Unlike the SDK's reader, it takes linear time and outlives a message that is too large. */
 export function readMessages(stream: Readable, listener: MessageListener): void {
+  const { maxBytes } = listener;
+  /** The line so far. Past the limit, only its end. */
   let pieces: Buffer[] = [];
   let size = 0;
-  let droppedStart: string | undefined;
+  let refused = false;
 
   function add(piece: Buffer): void {
+    const passes = (limit: number): boolean => size > limit && size - piece.length <= limit;
     pieces.push(piece);
     size += piece.length;
-    if (size <= listener.maxBytes) return;
-    droppedStart ??= Buffer.concat(pieces, EDGE_BYTES).toString();
-    pieces = [Buffer.concat(pieces.slice(-2)).subarray(-EDGE_BYTES)];
+    if (size <= maxBytes) return;
+    const id = passes(maxBytes) ? idIn(Buffer.concat(pieces, EDGE_BYTES).toString(), ID_AT_START) : undefined;
+    pieces = [Buffer.concat(pieces.slice(-EDGE_BYTES).map(endOf)).subarray(-EDGE_BYTES)];
+    refused ||= id !== undefined;
+    if (id !== undefined) listener.onOversize(id);
+    if (passes(maxBytes * ENDLESS_TIMES_LIMIT)) listener.onEndless?.();
   }
 
   function endLine(): void {
     const line = (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces)).toString();
-    const start = droppedStart;
     pieces = [];
+    if (size <= maxBytes) deliver(line, listener);
+    else if (!refused) listener.onOversize(idIn(line, ID_AT_END));
     size = 0;
-    droppedStart = undefined;
-    if (start === undefined) {
-      deliver(line, listener);
-    } else {
-      const id = (ID_AT_START.exec(start) ?? ID_AT_END.exec(line))?.[1];
-      listener.onOversize(id?.startsWith('"') ? id.slice(1, -1) : id === undefined ? id : Number(id));
-    }
+    refused = false;
   }
 
-  stream.on('data', (chunk: Buffer) => {
+  stream.on('data', (data: Buffer | string) => {
+    const chunk = typeof data === 'string' ? Buffer.from(data) : data;
     let from = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
       add(chunk.subarray(from, end));
@@ -56,6 +61,16 @@ export function readMessages(stream: Readable, listener: MessageListener): void 
   stream.on('end', endLine);
 }
 
+function endOf(piece: Buffer): Buffer {
+  return piece.subarray(-EDGE_BYTES);
+}
+
+function idIn(edge: string, pattern: RegExp): string | number | undefined {
+  const id = pattern.exec(edge)?.[1];
+  if (id === undefined) return undefined;
+  return id.startsWith('"') ? id.slice(1, -1) : Number(id);
+}
+
 function deliver(line: string, listener: MessageListener): void {
   const whole = parse(line);
   // Text printed without a line end shares its line with the next message.
@@ -63,10 +78,17 @@ function deliver(line: string, listener: MessageListener): void {
   const message = whole ?? (start > 0 ? parse(line.slice(start)) : undefined);
   const noise = (message ? line.slice(0, start) : line).trim();
   if (noise) listener.onNoise(noise);
-  if (message) listener.onMessage(message);
+  try {
+    if (message) listener.onMessage(message);
+  } catch {
+    // The SDK throws on a stray message that is nested too deep to quote. From here, that would end the process.
+    listener.onNoise(line);
+  }
 }
 
 function parse(text: string): JSONRPCMessage | undefined {
+  // A failed parse is slow, and a server may log a great many lines.
+  if (!/^\s*\{/.test(text)) return undefined;
   try {
     const value: unknown = JSON.parse(text);
     return isRecord(value) && value.jsonrpc === '2.0' ? (value as JSONRPCMessage) : undefined;

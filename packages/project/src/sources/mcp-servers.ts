@@ -59,11 +59,10 @@ export async function findServers(layout: Layout, options: ServerOptions): Promi
   const problems = (drafts[0]?.problems ?? []).filter(
     ({ source }) => !servers.some(({ name }) => name === source),
   );
-  const { describeMcpServer } = await import('@toolspan/mcp/config');
 
   return {
     findings: servers.map((server) => ({
-      text: `.mcp.json: the server "${server.name}": ${describeMcpServer(server)}`,
+      text: `.mcp.json: the server "${server.name}": ${server.summary}`,
       fingerprint: server.fingerprint,
     })),
     async allowedBy(trust) {
