@@ -310,6 +310,8 @@ importers:
         specifier: workspace:^
         version: link:../packages/testing
 
+  internal/system: {}
+
   packages/batch:
     dependencies:
       '@toolspan/graph':
@@ -328,6 +330,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/check:
     dependencies:
@@ -440,6 +445,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/loop:
     dependencies:
@@ -465,6 +473,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -505,6 +516,9 @@ importers:
       '@types/cross-spawn':
         specifier: ^6.0.6
         version: 6.0.6
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -563,6 +577,9 @@ importers:
       '@toolspan/toolbox':
         specifier: workspace:^
         version: link:../toolbox
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
     optionalDependencies:
       node-llama-cpp:
         specifier: 3.21.1
@@ -653,6 +670,9 @@ importers:
       '@types/turndown':
         specifier: ^5.0.6
         version: 5.0.6
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/tools-generics:
     dependencies:

@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - apps/*
+  - internal/*
   - bench
   - examples
   - test/wire-server

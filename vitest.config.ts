@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const folders = '{packages,apps,examples,bench,test}';
+const folders = '{packages,apps,internal,examples,bench,test}';
 const generated = ['**/node_modules/**', '**/dist/**', '**/fixtures/**'];
 const integration = `${folders}/**/*.integration.test.ts`;
 

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { ProcessGroups } from './processes/process-groups.ts';
+import type { ProcessGroups } from 'toolspan-system/process-groups';
 import type { Terminal } from './processes/terminal.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { lock } from '@toolspan/loop/internal/lock';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { lock } from 'toolspan-system/lock';
 import { BatchError } from '../batch-error.ts';
 import { journalOf } from './write-csv.ts';
 

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { killGroup, OWN_GROUP } from 'toolspan-system/process-groups';
 import { hostScript } from '../host-files.ts';
 import type { HostMessage } from './protocol.ts';
 
@@ -34,8 +35,8 @@ export class HostProcess {
     this.#events = events;
     // The fourth pipe is the main thread's lane. The fifth is never written to: its end says that we died.
     const stdio = Array<'pipe'>(WINDOWS ? 3 : 5).fill('pipe');
-    // A group of its own lets one signal end all that it started, and keeps the terminal's Ctrl-C away.
-    const child = spawn(python, [hostScript()], { cwd, stdio, detached: !WINDOWS, windowsHide: true });
+    // The host watches that pipe itself (lifeline.py), which spares each start a watchdog process.
+    const child = spawn(python, [hostScript()], { cwd, stdio, ...OWN_GROUP });
     this.#child = child;
     const pipes = (child.stdio ?? []) as unknown as (Socket | null)[];
     // A broken pipe means that the process is ending, which is reported when it has.
@@ -114,12 +115,7 @@ export class HostProcess {
 
   #kill(): void {
     const { pid } = this.#child;
-    if (pid === undefined || this.#exited) return;
-    try {
-      process.kill(WINDOWS ? pid : -pid, 'SIGKILL');
-    } catch {
-      // Nothing is left of it.
-    }
+    if (pid !== undefined && !this.#exited) killGroup(pid);
   }
 }
 

@@ -16,9 +16,6 @@ const INTERPRETERS = new Map([
 ]);
 const TYPESCRIPT = ['.ts', '.mts'];
 const SHELL = /^(ba|da|z)?sh$/;
-const PROVIDER_KEY = /^(OPENAI|AZURE_OPENAI|ANTHROPIC|TOOLSPAN)_\w*(KEY|TOKEN|SECRET|HEADERS)$/i;
-/** Shorter ones are stand-ins for a local server, such as `ollama`, and may be any variable's value. */
-const MIN_KEY_LENGTH = 16;
 
 /**
  * The program and first arguments that run a script. Its `#!` line is read here, not by the system, because
@@ -52,19 +49,12 @@ export async function commandFor(script: string, python: string): Promise<string
   );
 }
 
-/** The user's environment, less the keys to their models, under whatever name. */
+/** The user's environment, and what a script needs to find its skill's files. */
 export function scriptEnvironment(env: NodeJS.ProcessEnv, skillFolder: string): NodeJS.ProcessEnv {
-  const all = Object.entries(env);
-  const keys = all.flatMap(([name, value = '']) =>
-    PROVIDER_KEY.test(name) && value.length >= MIN_KEY_LENGTH ? [value] : [],
-  );
-  const kept = all.filter(
-    ([name, value]) => !PROVIDER_KEY.test(name) && !keys.some((key) => value?.includes(key)),
-  );
   return {
     PYTHONIOENCODING: 'utf-8',
     PYTHONDONTWRITEBYTECODE: '1',
-    ...Object.fromEntries(kept),
+    ...env,
     // Scripts import each other from the skill's folder, as in `from scripts.shared import x`.
     PYTHONPATH: [env.PYTHONPATH, skillFolder].filter(Boolean).join(delimiter),
     SKILL_DIR: skillFolder,

@@ -398,7 +398,7 @@ describe('skill_run', () => {
       stdout: string;
     };
     expect(stdout.length).toBeLessThan(140_000);
-    expect(stdout).toMatch(/^first\nx+\n\[\d+ bytes left out\]\nx+\nlast\n$/);
+    expect(stdout).toMatch(/^first\nx+\n\[\d+ of \d+ bytes left out\]\nx+\nlast\n$/);
   });
 
   test.each([

@@ -10,9 +10,11 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { lock } from 'toolspan-system/lock';
 import { Conversation, type Entry } from '../history/conversation.ts';
 import { FORMAT, type Header, readEntries, readHeader, VERSION } from './conversation-file.ts';
-import { lock } from './lock.ts';
+
+const IF_LOCKED = 'End that one first, or start a new conversation.';
 
 /** A conversation that is written to its file as it happens. Pass it to an agent as `history`. */
 export type StoredConversation = Conversation & {
@@ -34,7 +36,7 @@ export function openFile(
   { onWarning }: WriterOptions,
 ): StoredConversation {
   const { id } = fresh ?? readHeader(file);
-  let release = fresh ? undefined : lock(file);
+  let release = fresh ? undefined : lock(file, IF_LOCKED);
   let descriptor: number | undefined;
   let unwritten = fresh ? line({ format: FORMAT, version: VERSION, ...fresh }) : '';
   let stopped = false;
@@ -59,7 +61,7 @@ export function openFile(
   /** The file appears with its header or not at all. */
   function create(): void {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    release ??= lock(file);
+    release ??= lock(file, IF_LOCKED);
     writeFileSync(`${file}.new`, unwritten, { mode: 0o600 });
     renameSync(`${file}.new`, file);
     unwritten = '';

@@ -3,6 +3,7 @@ import { mkdir, rename, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ModelError } from '@toolspan/provider';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { waitForLock } from 'toolspan-system/lock';
 import { convertToGguf } from '../convert/convert.ts';
 import { checkArchitecture } from '../convert/llama-layout.ts';
 import { readSettings } from '../convert/model-folder.ts';
@@ -12,7 +13,6 @@ import { checkAccess, type HubFile, HubRefusal, hubName, listFiles, reasonOf } f
 import type { LocalOptions } from '../options.ts';
 import { unavailable } from '../unavailable.ts';
 import type { FoundModel } from './find-model.ts';
-import { withLock } from './lock.ts';
 
 /** Q8_0 takes 8.5 bits for each 16 of the original. */
 const CONVERTED_SHARE = 8.5 / 16;
@@ -96,9 +96,12 @@ export async function once(
 ): Promise<void> {
   if (existsSync(file)) return;
   const onWait = () => options.onNotice?.(`Waiting for another process that is setting up ${name}.`);
-  await withLock(file, { onWait, signal: options.signal }, async () => {
+  const release = await waitForLock(file, { onWait, signal: options.signal });
+  try {
     if (!existsSync(file)) await make();
-  });
+  } finally {
+    release();
+  }
 }
 
 async function explainFailure(name: string, convert: () => Promise<void>): Promise<void> {

@@ -2,9 +2,10 @@ import type { ChildProcess } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { type CallContext, toolError } from '@toolspan/tools-generics';
+import { BoundedOutput } from 'toolspan-system/bounded-output';
+import { OWN_GROUP } from 'toolspan-system/process-groups';
 import { inWorkspace, workspace } from '../workspace.ts';
-import { BoundedOutput } from './bounded-output.ts';
-import { childEnvironment, withoutKeys } from './environment.ts';
+import { childEnvironment, KEPT_BYTES, withoutKeys } from './environment.ts';
 import type { Command } from './find-program.ts';
 import { openOutputPipe } from './output-pipe.ts';
 
@@ -39,9 +40,8 @@ export async function runCommand(command: Command, options: RunOptions): Promise
     const cause = await new Promise<NodeJS.ErrnoException>((resolve) => child.once('error', resolve));
     throw toolError(`Cannot start ${command.program} in ${cwd} (${cause.code}).`, 'unavailable');
   }
-  processes.add(pid);
 
-  const output = new BoundedOutput();
+  const output = new BoundedOutput(KEPT_BYTES);
   const readOutput = (): string => withoutKeys(output.text());
   options.keepOutput?.(inWorkspace(workspace(), readOutput));
   const collect = (chunk: Buffer): void => output.add(chunk);
@@ -67,21 +67,23 @@ function start(
   { program, args, verbatim }: Command,
   options: RunOptions,
 ): { child: ChildProcess; pipes: Socket[] } {
+  const { spawn } = process.getBuiltinModule('node:child_process');
   const shared = options.dropStderr ? undefined : openOutputPipe();
   const output = shared?.writer ?? 'pipe';
   try {
-    const child = process.getBuiltinModule('node:child_process').spawn(program, args, {
-      cwd: options.cwd,
-      env: childEnvironment(options.env),
-      stdio: [
-        options.stdin === undefined ? 'ignore' : 'pipe',
-        output,
-        options.dropStderr ? 'ignore' : output,
-      ],
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-      windowsVerbatimArguments: verbatim,
-    });
+    const child = workspace().processes.start(() =>
+      spawn(program, args, {
+        cwd: options.cwd,
+        env: childEnvironment(options.env),
+        stdio: [
+          options.stdin === undefined ? 'ignore' : 'pipe',
+          output,
+          options.dropStderr ? 'ignore' : output,
+        ],
+        ...OWN_GROUP,
+        windowsVerbatimArguments: verbatim,
+      }),
+    );
     return { child, pipes: [shared?.reader, child.stdout, child.stderr].filter(Boolean) as Socket[] };
   } finally {
     if (shared) closeSync(shared.writer);

@@ -1,8 +1,8 @@
 import { toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { BoundedOutput } from 'toolspan-system/bounded-output';
 import { workspace } from '../workspace.ts';
-import { BoundedOutput } from './bounded-output.ts';
-import { childEnvironment, withoutKeys } from './environment.ts';
+import { childEnvironment, KEPT_BYTES, withoutKeys } from './environment.ts';
 import { shellCommand } from './find-program.ts';
 
 /** A read returns once the output has paused for this long, and in any case after the longest wait. */
@@ -43,16 +43,17 @@ export async function openTerminal(command: string, signal: AbortSignal | undefi
     ? [program, args.join(' ')]
     : ['/bin/sh', ['-c', HOLD_OPEN, 'sh', program, ...args]];
   // A dumb terminal asks programs for lines of text rather than for a drawn screen.
-  const pty = spawn(file, line, {
-    name: 'dumb',
-    cols: 200,
-    rows: 50,
-    cwd,
-    env: childEnvironment({ PAGER: 'cat', GIT_PAGER: 'cat' }),
-  });
-  processes.add(pty.pid);
+  const pty = processes.start(() =>
+    spawn(file, line, {
+      name: 'dumb',
+      cols: 200,
+      rows: 50,
+      cwd,
+      env: childEnvironment({ PAGER: 'cat', GIT_PAGER: 'cat' }),
+    }),
+  );
 
-  let output = new BoundedOutput();
+  let output = new BoundedOutput(KEPT_BYTES);
   let lastActive = performance.now();
   let ending: string | undefined;
   let recent = '';
@@ -90,7 +91,7 @@ export async function openTerminal(command: string, signal: AbortSignal | undefi
     },
     takeOutput() {
       const text = output.text();
-      output = new BoundedOutput();
+      output = new BoundedOutput(KEPT_BYTES);
       return withoutKeys(asPlainText(text));
     },
     stop: () => processes.stop(pty.pid),
