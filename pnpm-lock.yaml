@@ -175,6 +175,9 @@ importers:
       '@xterm/headless':
         specifier: ^6.0.0
         version: 6.0.0
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       log-update:
         specifier: ^7.2.0
         version: 7.2.0

@@ -2,8 +2,8 @@ import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS, type Command } from './cli/commands.ts';
 import { helpText } from './cli/help.ts';
 import { parseCommandLine } from './cli/parse.ts';
-import { endProcess, refuseExit, stalled } from './exit.ts';
-import { listenForInterrupts } from './interrupts.ts';
+import { endProcess, refuseExit, stalled } from './process/exit.ts';
+import { listenForInterrupts } from './process/interrupts.ts';
 import { claimStdout, flushOutput, print, printJson, report, warn } from './terminal/output.ts';
 
 /** Runs one command line, and ends the process: a tool that was abandoned must not keep it alive. */
@@ -27,8 +27,10 @@ export async function main(argv: string[]): Promise<never> {
     process.on('uncaughtException', (error) =>
       warn(`An error was thrown outside any call: ${describe(error)}`),
     );
+    const namesFiles = 'persona' in line.flags || 'output-schema' in line.flags;
+    const given = namesFiles ? (await import('./cli/file-flags.ts')).inlineFiles(line.flags) : line.flags;
     const { run } = await command.load();
-    return run({ args: line.args, flags: line.flags, signal: interrupts.signal, interrupts });
+    return run({ args: line.args, flags: given, signal: interrupts.signal, interrupts });
   }
 
   function describe(error: unknown): string {

@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it, vi } from 'vitest';
-import { sandboxWithModel } from './command.ts';
+import { COMMAND, sandboxWithModel } from './command.ts';
 
 const calling = (name, input = {}) => ({ calls: [{ name, input }] });
 const MODELS = ['openai:test', 'openai-chat:test', 'anthropic:test'];
@@ -165,4 +167,12 @@ it('does not wait for ever on a program that leaves stdin open and silent', asyn
   server.script('Hello.');
   const { stdout, stderr } = await run(['Hi'], { input: null });
   expect([stdout, stderr]).toEqual(['Hello.\n', expect.stringContaining('Going on without it')]);
+});
+
+it('reads --persona and --output-schema from pipes, also while recording', async () => {
+  const { server, cwd, env } = await sandboxWithModel();
+  server.script('{"sum": 3}');
+  const line = `"$0" "$1" Add --only --record tape --persona <(echo Be brief.) --output-schema <(echo '{"type": "object",}') </dev/null`;
+  await promisify(execFile)('bash', ['-c', line, process.execPath, COMMAND], { cwd, env });
+  expect(server.requests[0].system).toContain('Be brief.');
 });

@@ -1,13 +1,20 @@
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { sandboxWithModel } from './command.ts';
+import { sandbox, sandboxWithModel } from './command.ts';
 
 const FILES = {
   'unruly.js': `import { writeFileSync } from 'node:fs';
 import { factoryTool } from '@toolspan/tools-generics';
 export const quit = factoryTool('quit', async () => { await null; process.exit(0); });
-export const spin = factoryTool('spin', () => { writeFileSync('spinning', ''); for (;;); });
+export const spin = factoryTool('spin', () => { for (;;); });
+export const fine = factoryTool('fine', () => 'fine');
+export const later = factoryTool('later', async () => {
+  await new Promise((resolve) => setTimeout(resolve, 1500)); // the watchdog's thread has started by then
+  writeFileSync('spinning', '');
+  for (;;) await null;
+});
 export const wait = factoryTool('wait', () => new Promise(() => {}));
 export const flood = factoryTool('flood', (letter) => letter.repeat(60_000));`,
 };
@@ -16,29 +23,46 @@ const calling = (name, input = {}) => ({ calls: [{ name, input }] });
 
 it('goes on after a tool that calls process.exit, and one that never yields', async () => {
   const { server, run } = await sandboxWithModel(FILES);
-  server.script(calling('quit'), calling('spin'), 'Still here.');
+  server.script(
+    calling('quit'),
+    {
+      calls: [
+        { name: 'spin', input: {} },
+        { name: 'fine', input: {} },
+      ],
+    },
+    'Still here.',
+  );
   const { text, usedTools } = (await run([...TOOLS, '--tool-timeout', '1', 'Go'])).json();
   expect(text).toBe('Still here.');
   expect(usedTools.map(({ error }) => error)).toMatchObject([
     { code: 'tool_error', message: expect.stringContaining('process.exit(0)') },
     { code: 'timeout' },
+    undefined,
   ]);
 });
 
-it("stops a graph's tool that never yields", async () => {
-  const graph = JSON.stringify({ nodes: [{ name: 'Spin', type: 'tool', tool_name: 'spin' }] });
-  const { run } = await sandboxWithModel({ ...FILES, 'graph.json': graph });
-  const { json } = await run([...TOOLS, '--tool-timeout', '1', '-a', 'graph.json']);
-  expect(json().usedTools).toMatchObject([{ error: { code: 'timeout' } }]);
+it('stops a tool that loops after its first await, also in a batch', async () => {
+  const { run, cwd } = sandbox({ ...FILES, 'in.jsonl': '{}\n' });
+  await run(['batch', 'in.jsonl', '--out', 'out.jsonl', '--call', 'later', '--tool-timeout', '2', ...TOOLS]);
+  expect(JSON.parse(readFileSync(join(cwd, 'out.jsonl'), 'utf8')).error.code).toBe('timeout');
 });
 
-it('takes Ctrl-C in a tool that never yields', async () => {
-  const { start, cwd } = await sandboxWithModel(FILES);
-  const { child, ended } = start(['call', 'spin', ...TOOLS]);
+it.each([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+])('takes %s in a tool that never yields, leaves no child, and can be resumed', async (signal, exitCode) => {
+  const { server, start, run, cwd } = await sandboxWithModel(FILES);
+  const command = 'sleep 300 >/dev/null 2>&1 & echo $! >child';
+  server.script(calling('shell_exec', { command }), calling('later'), 'Resumed.');
+  const { child, ended } = start([...TOOLS, '-t', 'shell_exec', '--yes', 'Go']);
   await vi.waitFor(() => expect(existsSync(join(cwd, 'spinning'))).toBe(true), 30_000);
-  child.kill('SIGINT');
+  child.kill(signal);
   const { code, json } = await ended;
-  expect([code, json().error.code]).toEqual([130, 'cancelled']);
+  expect([code, json().usedTools[1].error.code]).toEqual([exitCode, 'cancelled']);
+  const pid = readFileSync(join(cwd, 'child'), 'utf8').trim();
+  await expect.poll(() => spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString()).toMatch(/^Z|^$/);
+  expect((await run([...TOOLS, '--resume'])).json().text).toBe('Resumed.');
 });
 
 it('says so when a call with no time limit can never end', async () => {

@@ -4,7 +4,7 @@ import type { Model } from '@toolspan/provider';
 import { note, report } from '../terminal/output.ts';
 import type { RunView } from '../terminal/run-view.ts';
 import { formatCount, formatDuration } from '../terminal/style.ts';
-import { conversationOptions } from '../wiring/agent-options.ts';
+import { conversationOptions } from '../wiring/runs/agent-options.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 
 /** A chat's model and conversation, either of which a command may swap, and its running totals. */

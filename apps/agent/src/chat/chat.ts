@@ -2,7 +2,7 @@ import type { StoredConversation } from '@toolspan/loop/store';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { note, report } from '../terminal/output.ts';
 import { RunView } from '../terminal/run-view.ts';
-import { openModel } from '../wiring/open-model.ts';
+import { openModel } from '../wiring/models/open-model.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { ChatState } from './chat-state.ts';
 import { hideTyping } from './hide-typing.ts';

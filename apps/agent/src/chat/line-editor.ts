@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface, type Key } from 'node:readline';
-import { untilAborted } from '../interrupts.ts';
+import { untilAborted } from '../process/interrupts.ts';
 import { note, printToStderr } from '../terminal/output.ts';
 import { isLiveTerminal, paint } from '../terminal/style.ts';
 

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { StoredConversation } from '@toolspan/loop/store';
-import { conversationStore } from '../wiring/open-conversation.ts';
+import { conversationStore } from '../wiring/runs/open-conversation.ts';
 
 function fileName(name: string): string {
   return name.endsWith('.jsonl') ? name : `${name}.jsonl`;

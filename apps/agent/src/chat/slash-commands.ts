@@ -3,8 +3,8 @@ import { conversationLine, listing } from '../terminal/listings.ts';
 import { note, print } from '../terminal/output.ts';
 import { plain } from '../terminal/plain-text.ts';
 import { formatCount } from '../terminal/style.ts';
-import { conversationStore, openConversation } from '../wiring/open-conversation.ts';
-import { openModel } from '../wiring/open-model.ts';
+import { openModel } from '../wiring/models/open-model.ts';
+import { conversationStore, openConversation } from '../wiring/runs/open-conversation.ts';
 import type { ChatState } from './chat-state.ts';
 import { loadCopy, saveCopy } from './saved-copies.ts';
 

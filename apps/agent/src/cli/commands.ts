@@ -1,5 +1,5 @@
-import type { Interrupts } from '../interrupts.ts';
-import type { Tape } from '../wiring/tape.ts';
+import type { Interrupts } from '../process/interrupts.ts';
+import type { Tape } from '../wiring/models/tape.ts';
 import type { Flags } from './flags.ts';
 
 /** What a command is run with. */

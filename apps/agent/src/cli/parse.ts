@@ -107,6 +107,8 @@ function checkFit(command: Command, args: string[], flags: Flags): void {
       throw new UsageError(`--${name} does not go with toolspan ${command.usage}. See toolspan --help.`);
     }
   }
+  if (flags.strategy === 'ptrr' && flags.selection === 'native')
+    throw new UsageError('--strategy ptrr builds on structured selection. Leave out --selection native.');
   const [least, most] = command.args;
   if (args.length < least) throw new UsageError(`Usage: toolspan ${command.usage}`);
   if (args.length > most) {

@@ -5,7 +5,7 @@ import { UsageError } from '../cli/usage-error.ts';
 import { batchView } from '../terminal/batch-view.ts';
 import { note, printJson, report } from '../terminal/output.ts';
 import { formatCount } from '../terminal/style.ts';
-import { localJob } from '../wiring/batch-job.ts';
+import { localJob } from '../wiring/batches/local-job.ts';
 import { type Workspace, type WorkspaceOptions, withWorkspace } from '../wiring/workspace.ts';
 
 export async function run(invocation: Invocation): Promise<number> {
@@ -37,7 +37,7 @@ export async function run(invocation: Invocation): Promise<number> {
   }
 
   if (flags.temporal !== undefined) {
-    const { withoutSources, withTemporalJob } = await import('../wiring/temporal-job.ts');
+    const { withoutSources, withTemporalJob } = await import('../wiring/batches/temporal-job.ts');
     return withWorkspace(
       { ...invocation, flags: withoutSources(flags) },
       { builtins: 'named' },

@@ -1,12 +1,11 @@
-import { callTool, createApprover, type UsedTool } from '@toolspan/tools-generics';
+import { createApprover, type UsedTool } from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS, messageOf } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { printJson } from '../terminal/output.ts';
 import { readStdin } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
-import { callHandles } from '../wiring/call-handle.ts';
-import { guardTool } from '../wiring/guard-tool.ts';
+import { callHandles } from '../wiring/calls/call-handle.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 export function run(invocation: Invocation): Promise<number> {
@@ -32,13 +31,12 @@ async function makeCall(workspace: Workspace): Promise<UsedTool> {
   const approve = createApprover({ ...policy, approvedBy: 'user' });
   const agent = (await callHandles(workspace))();
   return view.during(name, () =>
-    (workspace.tracing?.callTool ?? callTool)(request, {
+    callOptions.callTool(request, {
       ...callOptions,
       registry,
       approve,
       agent,
       signal,
-      guard: guardTool,
       onEvent: view.onEvent,
     }),
   );

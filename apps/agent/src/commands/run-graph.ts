@@ -6,8 +6,7 @@ import { note, print, printJson, report } from '../terminal/output.ts';
 import { oneLine, plain } from '../terminal/plain-text.ts';
 import { withPipedInput } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
-import { completeInputs, givenInputs } from '../wiring/graph-inputs.ts';
-import { guardTool } from '../wiring/guard-tool.ts';
+import { completeInputs, givenInputs } from '../wiring/graphs/graph-inputs.ts';
 import { withWorkspace } from '../wiring/workspace.ts';
 
 /** Runs the graph of `-a`. A prompt becomes its `ctx.input`. */
@@ -25,7 +24,7 @@ export async function runGraph(invocation: Invocation, typed: string): Promise<n
     return 0;
   }
 
-  return withWorkspace(invocation, { graphs: 'run', guard: guardTool }, async (workspace) => {
+  return withWorkspace(invocation, { graphs: 'run' }, async (workspace) => {
     const graph = workspace.graphs[0] as Graph;
     const { reads, nodes, start } = graph.plan.graphs[0];
     const isCalled = nodes.some((node) =>

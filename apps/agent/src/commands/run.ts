@@ -2,19 +2,18 @@ import { createAgent } from '@toolspan/loop';
 import type { StoredConversation } from '@toolspan/loop/store';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
+import { keepHeapLean } from '../process/lean-heap.ts';
 import { note, printJson, report } from '../terminal/output.ts';
 import { withPipedInput } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
-import { conversationOptions, systemPrompt } from '../wiring/agent-options.ts';
-import { keepHeapLean } from '../wiring/lean-heap.ts';
-import { openConversation } from '../wiring/open-conversation.ts';
-import { openModel } from '../wiring/open-model.ts';
-import { selectionOptions } from '../wiring/selection-options.ts';
+import { openModel } from '../wiring/models/open-model.ts';
+import { conversationOptions } from '../wiring/runs/agent-options.ts';
+import { openConversation } from '../wiring/runs/open-conversation.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 export async function run(given: Invocation): Promise<number> {
   const isTaped = ['record', 'replay', 'replay-ignore'].some((name) => name in given.flags);
-  const invocation = isTaped ? await (await import('../wiring/tape.ts')).withTape(given) : given;
+  const invocation = isTaped ? await (await import('../wiring/models/tape.ts')).withTape(given) : given;
   const { flags, args } = invocation;
   const typed = [flags.prompt, ...args].filter(Boolean).join(' ');
   if (flags.agent && !flags.interactive) return (await import('./run-graph.ts')).runGraph(invocation, typed);
@@ -33,9 +32,6 @@ export async function run(given: Invocation): Promise<number> {
   const conversation = openConversation(flags.resume);
   try {
     return await withWorkspace(invocation, {}, async (workspace) => {
-      // A mistake in --persona or --output-schema shows before any model is downloaded.
-      systemPrompt(workspace);
-      selectionOptions(workspace);
       if (isChat) return (await import('../chat/chat.ts')).chat(workspace, conversation, prompt);
       return runOnce(workspace, conversation, prompt);
     });

@@ -3,9 +3,9 @@ import { reserveStdin, reserveStdout } from '@toolspan/mcp/stdout';
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
-import { untilAborted } from '../interrupts.ts';
+import { untilAborted } from '../process/interrupts.ts';
 import { claimStdout, note, warn } from '../terminal/output.ts';
-import { callHandles } from '../wiring/call-handle.ts';
+import { callHandles } from '../wiring/calls/call-handle.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 const HIGHEST_PORT = 65_535;
@@ -67,7 +67,7 @@ async function serveOptions(workspace: Workspace): Promise<ServeOptions> {
   return {
     rules: { allow, ask, deny, yes },
     limits: callOptions.limits,
-    callTool: workspace.tracing?.callTool,
+    callTool: callOptions.callTool,
     agent: await callHandles(workspace),
     prompts: () => skillPrompts(workspace),
     onEvent(event) {

@@ -1,10 +1,10 @@
 import { Throttle } from '@toolspan/batch';
 import type { Invocation } from '../cli/commands.ts';
 import { note, warn } from '../terminal/output.ts';
-import { systemPrompt } from '../wiring/agent-options.ts';
-import { callHandles } from '../wiring/call-handle.ts';
-import { openModel } from '../wiring/open-model.ts';
-import { optionalTemporal, runSettings, temporalAddress } from '../wiring/temporal.ts';
+import { optionalTemporal, runSettings, temporalAddress } from '../wiring/batches/temporal.ts';
+import { callHandles } from '../wiring/calls/call-handle.ts';
+import { openModel } from '../wiring/models/open-model.ts';
+import { systemPrompt } from '../wiring/runs/agent-options.ts';
 import { type WorkspaceOptions, withWorkspace } from '../wiring/workspace.ts';
 
 export async function run(invocation: Invocation): Promise<number> {

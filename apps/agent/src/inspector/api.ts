@@ -2,7 +2,7 @@ import type { Actions, ProviderDefinition, Queries, Status, ToolDetail } from '@
 import { LOWERING_TARGETS, lowerTool } from '@toolspan/provider/internal';
 import { formatUsableTools, type Json, type RegisteredTool } from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
-import { callHandles } from '../wiring/call-handle.ts';
+import { callHandles } from '../wiring/calls/call-handle.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { Refusal } from './guards.ts';
 import { PageCalls, type Reply } from './page-calls.ts';

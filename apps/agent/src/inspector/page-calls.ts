@@ -3,15 +3,13 @@ import {
   type AgentHandle,
   type ApprovalAnswer,
   type ApprovalRequest,
-  callTool,
   createApprover,
   type Json,
   type Question,
   type ToolRequest,
 } from '@toolspan/tools-generics';
 import { contentOf } from '@toolspan/tools-generics/internal';
-import { untilAborted } from '../interrupts.ts';
-import { guardTool } from '../wiring/guard-tool.ts';
+import { untilAborted } from '../process/interrupts.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { Refusal } from './guards.ts';
 import { type Sample, sampleOf } from './usage.ts';
@@ -45,7 +43,7 @@ export class PageCalls {
     const running: Running = { stop: new AbortController() };
     this.#running.set(id, running);
     reply.signal.addEventListener('abort', () => running.stop.abort());
-    const { registry, callOptions, policy, tracing } = this.#workspace;
+    const { registry, callOptions, policy } = this.#workspace;
     const ask = questionsFor(running, reply);
     const prompt = async (asked: ApprovalRequest): Promise<ApprovalAnswer> => {
       const answer = await ask({ message: describeApproval(asked) }, true, asked.signal);
@@ -54,10 +52,9 @@ export class PageCalls {
 
     try {
       await registry.refresh();
-      const record = await (tracing?.callTool ?? callTool)(request, {
+      const record = await callOptions.callTool(request, {
         registry,
         limits: callOptions.limits,
-        guard: guardTool,
         approve: createApprover({ ...policy, prompt, approvedBy: 'user' }),
         ask: (question, signal) => ask(question, false, signal),
         agent: this.#newHandle(),

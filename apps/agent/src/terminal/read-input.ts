@@ -5,7 +5,7 @@ import {
   messageOf,
 } from '@toolspan/tools-generics/internal';
 import { UsageError } from '../cli/usage-error.ts';
-import { untilAborted } from '../interrupts.ts';
+import { untilAborted } from '../process/interrupts.ts';
 import { note } from './output.ts';
 
 const PATIENCE_MS = 3000;

@@ -1,26 +1,17 @@
 import type { Graph } from '@toolspan/graph';
 import { openProject, type Project, type Settings, type StatePaths, statePaths } from '@toolspan/project';
 import type { Model } from '@toolspan/provider';
-import {
-  type ApprovalPolicy,
-  type CallOptions,
-  createApprover,
-  type Problem,
-  ToolRegistry,
-  type ToolSource,
-} from '@toolspan/tools-generics';
+import { type ApprovalPolicy, type Problem, ToolRegistry, type ToolSource } from '@toolspan/tools-generics';
 import { parseRule } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
 import { asUsage } from '../cli/usage-error.ts';
-import { untilAborted } from '../interrupts.ts';
+import { untilAborted } from '../process/interrupts.ts';
 import { note, warn } from '../terminal/output.ts';
+import { projectQuestions } from '../terminal/project-questions.ts';
 import { canAsk } from '../terminal/questions.ts';
-import { approvalPolicy } from './approval-policy.ts';
-import { openTracing } from './open-tracing.ts';
-import { projectQuestions } from './project-questions.ts';
-import type { CommandTracing } from './start-tracing.ts';
-
-type SharedCallOptions = Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'guard'>;
+import { approvalPolicy } from './calls/approval-policy.ts';
+import { type SharedCallOptions, sharedCallOptions } from './calls/call-options.ts';
+import { type CommandTracing, openTracing } from './tracing.ts';
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
 export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instructions' | 'skipped'> {
@@ -34,7 +25,7 @@ export interface Workspace extends Invocation, Pick<Project, 'skills' | 'instruc
   /** What each model that is opened goes through, such as a rate limit. */
   wrapModel(model: Model): Model;
   policy: ApprovalPolicy;
-  /** The approver, the way to ask the user, and the limits, for every call. */
+  /** What every call goes through, whichever command makes it. */
   callOptions: SharedCallOptions;
   /** Whether questions may be put to the user, if there is a terminal. */
   interactive: boolean;
@@ -56,8 +47,6 @@ export interface WorkspaceOptions {
   /** `run`: the command runs the graph of `-a`, so a fault in it is bad usage. By default graphs are tools. */
   graphs?: 'run' | 'tools';
   wrapModel?: Workspace['wrapModel'];
-  /** What every call starts its tool through. */
-  guard?: CallOptions['guard'];
 }
 
 /** Opens the sources, hands them to `work`, and stops them when it ends. */
@@ -83,7 +72,6 @@ async function openWorkspace(
     warnings = true,
     graphs = 'tools',
     wrapModel = (model) => model,
-    guard,
   }: WorkspaceOptions,
   registry: ToolRegistry,
 ): Promise<Workspace> {
@@ -106,7 +94,8 @@ async function openWorkspace(
   });
   const project = await untilAborted(opening, signal);
   for (const source of project.sources) registry.addSource(source);
-  const named = flags.agent && (await import('./named-graphs.ts')).readGraphs(flags.agent, project, graphs);
+  const named =
+    flags.agent && (await import('./graphs/named-graphs.ts')).readGraphs(flags.agent, project, graphs);
   const openBuiltins = () => openToolbox(invocation, project, paths.results, named?.codeFiles);
   const hasBuiltins = flags.tool || flags.toolbox || (builtins === 'default' && !flags.only);
   const toolbox = hasBuiltins ? await openBuiltins() : undefined;
@@ -128,7 +117,7 @@ async function openWorkspace(
     modelName: flags.model || process.env.TOOLSPAN_MODEL || settings.model,
     policy,
     interactive,
-    callOptions: { ...callOptions(invocation, settings, policy), guard },
+    callOptions: sharedCallOptions(flags, settings, policy, invocation.tracing),
     problems: () => [...project.problems, ...registry.problems],
     showProblem({ source, message }) {
       const text = message.startsWith(source) ? message : `${source}: ${message}`;
@@ -159,21 +148,4 @@ async function openToolbox(
       protectedPaths: [...project.protectedPaths, ...codeFiles],
     }),
   );
-}
-
-function callOptions({ flags }: Invocation, { limits }: Settings, policy: ApprovalPolicy): SharedCallOptions {
-  const { maxInputBytes, maxInputDepth, maxResultBytes } = limits;
-  const seconds = flags['tool-timeout'] ?? limits.toolTimeoutSeconds;
-  return {
-    approve: createApprover(policy),
-    ask:
-      policy.prompt &&
-      (async (...asked) => (await import('../terminal/ask-question.ts')).askQuestion(...asked)),
-    limits: {
-      maxInputBytes,
-      maxInputDepth,
-      maxResultBytes,
-      timeoutMs: seconds === undefined ? undefined : seconds * 1000,
-    },
-  };
 }

@@ -1,4 +1,4 @@
-import { UsageError } from '../cli/usage-error.ts';
+import { UsageError } from '../../cli/usage-error.ts';
 
 export type ModelName =
   | { provider: 'openai' | 'openai-chat' | 'anthropic'; id: string }

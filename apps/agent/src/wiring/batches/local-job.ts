@@ -1,10 +1,10 @@
 import { callJob, graphJob, type Job, promptJob } from '@toolspan/batch';
 import type { Graph } from '@toolspan/graph';
-import { agentOptions, systemPrompt } from './agent-options.ts';
-import { callHandles } from './call-handle.ts';
-import { givenInputs } from './graph-inputs.ts';
-import { openModel } from './open-model.ts';
-import type { Workspace } from './workspace.ts';
+import { callHandles } from '../calls/call-handle.ts';
+import { givenInputs } from '../graphs/graph-inputs.ts';
+import { openModel } from '../models/open-model.ts';
+import { agentOptions } from '../runs/agent-options.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** What the flags say to do with each row, in this process. */
 export async function localJob(workspace: Workspace): Promise<Job> {
@@ -14,7 +14,6 @@ export async function localJob(workspace: Workspace): Promise<Job> {
       ...callOptions,
       registry,
       agent: await callHandles(workspace),
-      callTool: workspace.tracing?.callTool,
     });
   if (flags.prompt !== undefined)
     return withSettings(
@@ -29,6 +28,5 @@ export async function localJob(workspace: Workspace): Promise<Job> {
 /** Makes a change to the model's name or to the user's system prompt count as another batch. */
 export function withSettings<J extends Job>(job: J, workspace: Workspace): J {
   const { flags, modelName } = workspace;
-  const system = (flags.system ?? flags.persona) && systemPrompt({ ...workspace, instructions: undefined });
-  return { ...job, identity: [job.identity, system, flags.prompt === undefined && modelName] };
+  return { ...job, identity: [job.identity, flags.system, flags.prompt === undefined && modelName] };
 }

@@ -2,14 +2,13 @@ import { existsSync } from 'node:fs';
 import { GraphError, type GraphOptions, type GraphPlan, openGraph, readGraph } from '@toolspan/graph';
 import type { Project } from '@toolspan/project';
 import { ToolRegistry, type ToolSource } from '@toolspan/tools-generics';
-import { UsageError } from '../cli/usage-error.ts';
-import { untilAborted } from '../interrupts.ts';
-import { runOptions, systemPrompt } from './agent-options.ts';
-import { callHandles } from './call-handle.ts';
-import { guardTool } from './guard-tool.ts';
+import { UsageError } from '../../cli/usage-error.ts';
+import { untilAborted } from '../../process/interrupts.ts';
+import { callHandles } from '../calls/call-handle.ts';
+import { givenSystemPrompt, runOptions } from '../runs/agent-options.ts';
+import type { Workspace } from '../workspace.ts';
 import { openNodeModel } from './node-model.ts';
 import { openNodeSource } from './node-source.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface NamedGraphs {
   /** A write to one of these changes what runs. */
@@ -63,9 +62,8 @@ async function graphOptions(workspace: Workspace, tools: ToolRegistry): Promise<
   const { flags, settings } = workspace;
   return {
     ...runOptions(workspace),
-    guard: guardTool,
     tools,
-    system: flags.system === undefined && flags.persona === undefined ? undefined : systemPrompt(workspace),
+    system: givenSystemPrompt(workspace),
     maxVisits: flags['max-visits'] ?? settings.limits.maxNodeVisits,
     agent: await callHandles(workspace),
     model: (choice) => openNodeModel(workspace, choice),

@@ -1,13 +1,13 @@
 import type { Job } from '@toolspan/batch';
 import { readGraph } from '@toolspan/graph';
 import type { Cluster } from '@toolspan/temporal';
-import type { Flags } from '../cli/flags.ts';
-import { note } from '../terminal/output.ts';
-import { systemPrompt } from './agent-options.ts';
-import { withSettings } from './batch-job.ts';
-import { givenInputs } from './graph-inputs.ts';
+import type { Flags } from '../../cli/flags.ts';
+import { note } from '../../terminal/output.ts';
+import { givenInputs } from '../graphs/graph-inputs.ts';
+import { givenSystemPrompt } from '../runs/agent-options.ts';
+import type { Workspace } from '../workspace.ts';
+import { withSettings } from './local-job.ts';
 import { optionalTemporal, runSettings, temporalAddress } from './temporal.ts';
-import type { Workspace } from './workspace.ts';
 
 const WORKERS_FLAGS = [
   'tools',
@@ -59,8 +59,7 @@ async function jobOn(cluster: Cluster, workspace: Workspace, graphFile = ''): Pr
   const deny = [policy.deny, policy.yes ? [] : policy.ask].flatMap((rules) => rules ?? []);
   if (flags.call !== undefined) return cluster.callJob(flags.call, { deny });
 
-  const system = (flags.system ?? flags.persona) === undefined ? undefined : systemPrompt(workspace);
-  const given = { ...runSettings(workspace), model: modelName, system, deny };
+  const given = { ...runSettings(workspace), model: modelName, system: givenSystemPrompt(workspace), deny };
   if (flags.prompt !== undefined)
     return withSettings(await cluster.promptJob(flags.prompt, given), workspace);
   const plan = readGraph(graphFile, { maxFileBytes: settings.limits.maxFileBytes });

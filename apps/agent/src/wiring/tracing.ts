@@ -1,16 +1,5 @@
-import {
-  defaultResource,
-  detectResources,
-  envDetector,
-  resourceFromAttributes,
-} from '@opentelemetry/resources';
-import {
-  BasicTracerProvider,
-  BatchSpanProcessor,
-  ConsoleSpanExporter,
-  type SpanExporter,
-} from '@opentelemetry/sdk-trace-base';
-import { createTracing, type Tracing } from '@toolspan/loop/tracing';
+import type { SpanExporter } from '@opentelemetry/sdk-trace-base';
+import type { Tracing } from '@toolspan/loop/tracing';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import manifest from '../../package.json' with { type: 'json' };
 import { warn } from '../terminal/output.ts';
@@ -20,8 +9,26 @@ export interface CommandTracing extends Tracing {
   flush(): Promise<void>;
 }
 
+/** Tracing, if the standard variables ask for it. Otherwise the SDK is not loaded. */
+export async function openTracing(): Promise<CommandTracing | undefined> {
+  const { env } = process;
+  const hasEndpoint = env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
+  const named = env.OTEL_TRACES_EXPORTER || (hasEndpoint ? 'otlp' : '');
+  const exporters = named
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter((name) => name && name !== 'none');
+  const isOff = !exporters.length || env.OTEL_SDK_DISABLED?.trim().toLowerCase() === 'true';
+  return isOff ? undefined : startSdk(exporters);
+}
+
 /** Sets up the SDK as the `OTEL_*` variables say. The exporters read the endpoint, headers and timeout themselves. */
-export async function startTracing(exporterNames: string[]): Promise<CommandTracing> {
+async function startSdk(exporterNames: string[]): Promise<CommandTracing> {
+  const { defaultResource, detectResources, envDetector, resourceFromAttributes } = await import(
+    '@opentelemetry/resources'
+  );
+  const { BasicTracerProvider, BatchSpanProcessor } = await import('@opentelemetry/sdk-trace-base');
+  const { createTracing } = await import('@toolspan/loop/tracing');
   const exporters = await Promise.all(exporterNames.map(openExporter));
   const tracerProvider = new BasicTracerProvider({
     resource: defaultResource()
@@ -44,7 +51,7 @@ export async function startTracing(exporterNames: string[]): Promise<CommandTrac
 async function openExporter(name: string): Promise<SpanExporter[]> {
   const { OTEL_EXPORTER_OTLP_TRACES_PROTOCOL, OTEL_EXPORTER_OTLP_PROTOCOL } = process.env;
   const protocol = OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || OTEL_EXPORTER_OTLP_PROTOCOL || 'http/protobuf';
-  if (name === 'console') return [new ConsoleSpanExporter()];
+  if (name === 'console') return [new (await import('@opentelemetry/sdk-trace-base')).ConsoleSpanExporter()];
   if (name !== 'otlp') warn(`No spans go to "${name}". OTEL_TRACES_EXPORTER takes otlp, console or none.`);
   else if (protocol === 'http/protobuf')
     return [new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter()];

@@ -1,9 +1,9 @@
 import type { Address, RunSettings } from '@toolspan/temporal';
 import type { JsonSchema } from '@toolspan/tools-generics';
-import type { Flags } from '../cli/flags.ts';
-import { UsageError } from '../cli/usage-error.ts';
-import { runOptions } from './agent-options.ts';
-import type { Workspace } from './workspace.ts';
+import type { Flags } from '../../cli/flags.ts';
+import { UsageError } from '../../cli/usage-error.ts';
+import { runOptions } from '../runs/agent-options.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** Awaits the import of the optional package, and says what to do if it or its SDK is not installed. */
 export async function optionalTemporal<T>(loading: Promise<T>): Promise<T> {

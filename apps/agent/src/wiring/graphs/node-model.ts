@@ -1,8 +1,8 @@
 import type { ModelChoice } from '@toolspan/graph';
 import type { Model } from '@toolspan/provider';
-import { resolveModelName } from './model-name.ts';
-import { openModel } from './open-model.ts';
-import type { Workspace } from './workspace.ts';
+import { resolveModelName } from '../models/model-name.ts';
+import { openModel } from '../models/open-model.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** Opens the model of a graph's node. The user's usual key never goes to a host that only the graph names. */
 export function openNodeModel(

@@ -1,7 +1,7 @@
 import type { Settings } from '@toolspan/project';
 import type { ApprovalPolicy, ApprovalRequest } from '@toolspan/tools-generics';
-import type { Flags } from '../cli/flags.ts';
-import { canAsk } from '../terminal/questions.ts';
+import type { Flags } from '../../cli/flags.ts';
+import { canAsk } from '../../terminal/questions.ts';
 
 /** The user's rules from flags and settings, with a prompt if there is a terminal to show it on. */
 export function approvalPolicy(flags: Flags, settings: Settings, interactive: boolean): ApprovalPolicy {
@@ -14,7 +14,7 @@ export function approvalPolicy(flags: Flags, settings: Settings, interactive: bo
     hint,
   };
   if (interactive && canAsk()) {
-    policy.prompt = async (request) => (await import('../terminal/ask-approval.ts')).askApproval(request);
+    policy.prompt = async (request) => (await import('../../terminal/ask-approval.ts')).askApproval(request);
   }
   return policy;
 }

@@ -1,9 +1,9 @@
 import type { Graph } from '@toolspan/graph';
 import { nearNames } from '@toolspan/tools-generics/internal';
-import { UsageError } from '../cli/usage-error.ts';
-import { warn } from '../terminal/output.ts';
-import { plain } from '../terminal/plain-text.ts';
-import { canAsk, dialogue } from '../terminal/questions.ts';
+import { UsageError } from '../../cli/usage-error.ts';
+import { warn } from '../../terminal/output.ts';
+import { plain } from '../../terminal/plain-text.ts';
+import { canAsk, dialogue } from '../../terminal/questions.ts';
 
 /** The values that `--input` gives. */
 export function givenInputs(pairs: readonly string[] = []): Map<string, string> {

@@ -1,11 +1,11 @@
 import type { HostedModelOptions, Model } from '@toolspan/provider';
-import { note } from '../terminal/output.ts';
-import { plain } from '../terminal/plain-text.ts';
-import { progressBar } from '../terminal/progress-bar.ts';
-import { canAsk, confirm } from '../terminal/questions.ts';
-import { formatBytes } from '../terminal/style.ts';
+import { note } from '../../terminal/output.ts';
+import { plain } from '../../terminal/plain-text.ts';
+import { progressBar } from '../../terminal/progress-bar.ts';
+import { canAsk, confirm } from '../../terminal/questions.ts';
+import { formatBytes } from '../../terminal/style.ts';
+import type { Workspace } from '../workspace.ts';
 import { type ModelName, resolveModelName } from './model-name.ts';
-import type { Workspace } from './workspace.ts';
 
 const PHASES = { download: 'Downloading', convert: 'Converting' };
 

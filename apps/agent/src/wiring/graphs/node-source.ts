@@ -3,10 +3,10 @@ import { resolve } from 'node:path';
 import type { SourceRequest } from '@toolspan/graph';
 import { openProject } from '@toolspan/project';
 import type { ToolSource } from '@toolspan/tools-generics';
-import { note } from '../terminal/output.ts';
-import { canAsk } from '../terminal/questions.ts';
-import { projectQuestions } from './project-questions.ts';
-import type { Workspace } from './workspace.ts';
+import { note } from '../../terminal/output.ts';
+import { projectQuestions } from '../../terminal/project-questions.ts';
+import { canAsk } from '../../terminal/questions.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** Starts a source that a graph's node names, as its flag would. */
 export async function openNodeSource(

@@ -1,7 +1,7 @@
 import { ConversationStore, type StoredConversation } from '@toolspan/loop/store';
 import { statePaths } from '@toolspan/project/paths';
-import { UsageError } from '../cli/usage-error.ts';
-import { warn } from '../terminal/output.ts';
+import { UsageError } from '../../cli/usage-error.ts';
+import { warn } from '../../terminal/output.ts';
 
 export function conversationStore(): ConversationStore {
   return new ConversationStore(statePaths().conversations, { onWarning: warn });

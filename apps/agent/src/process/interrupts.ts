@@ -1,6 +1,7 @@
 import { endProcess } from './exit.ts';
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+export const ENDING_SIGNALS = Object.keys(EXIT_CODES);
 /** How long a command has to wind down after a signal. */
 const GRACE_MS = 3000;
 

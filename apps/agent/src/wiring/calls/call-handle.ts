@@ -1,5 +1,5 @@
 import type { AgentHandle } from '@toolspan/tools-generics';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../workspace.ts';
 
 /**
  * For calls that no run makes: a maker of the agent handle that each one gets. Its history is empty.
@@ -9,8 +9,8 @@ export async function callHandles(workspace: Workspace): Promise<() => AgentHand
   if (!workspace.modelName) return () => undefined;
   const [{ createAgent }, { agentOptions }, { lazyModel }] = await Promise.all([
     import('@toolspan/loop'),
-    import('./agent-options.ts'),
-    import('./open-model.ts'),
+    import('../runs/agent-options.ts'),
+    import('../models/open-model.ts'),
   ]);
   return createAgent(agentOptions(workspace, lazyModel(workspace))).handle;
 }

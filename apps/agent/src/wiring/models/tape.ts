@@ -4,11 +4,11 @@ import { statePaths } from '@toolspan/project/paths';
 import type { Model } from '@toolspan/provider';
 import { createRecorder, replayModel } from '@toolspan/testing';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import type { Invocation } from '../cli/commands.ts';
-import type { Flags } from '../cli/flags.ts';
-import { parseCommandLine } from '../cli/parse.ts';
-import { asUsage, UsageError } from '../cli/usage-error.ts';
-import { readNamedFile } from '../terminal/read-input.ts';
+import type { Invocation } from '../../cli/commands.ts';
+import { inlineFiles, isInline } from '../../cli/file-flags.ts';
+import type { Flags } from '../../cli/flags.ts';
+import { parseCommandLine } from '../../cli/parse.ts';
+import { asUsage, UsageError } from '../../cli/usage-error.ts';
 
 /** What `--record` or `--replay` puts between a run and its model. */
 export interface Tape {
@@ -68,27 +68,13 @@ function recording(flags: Flags): Tape {
     }
   }
   const recorder = createRecorder(file, { folders: folders() });
-  recorder.run = { flags: keptFlags(flags) };
+  recorder.run = {
+    flags: KEPT.flatMap((name) => (flags[name] === undefined ? [] : [`--${name}=${flags[name]}`])),
+  };
   return {
     model: async (open) => recorder.wrap(await open()),
     starting: (run) => Object.assign(recorder.run, run),
   };
-}
-
-function keptFlags(flags: Flags): string[] {
-  const kept = { ...flags };
-  if (flags.persona !== undefined) {
-    const parts = [readNamedFile('--persona', flags.persona).trim(), flags.system];
-    kept.system = parts.filter(Boolean).join('\n\n');
-  }
-  const schema = flags['output-schema'];
-  if (schema !== undefined && !isInline(schema))
-    kept['output-schema'] = readNamedFile('--output-schema', schema);
-  return KEPT.flatMap((name) => (kept[name] === undefined ? [] : [`--${name}=${kept[name]}`]));
-}
-
-function isInline(schema: string): boolean {
-  return schema.trimStart().startsWith('{');
 }
 
 async function replaying(invocation: Invocation, file: string): Promise<Invocation> {
@@ -97,7 +83,6 @@ async function replaying(invocation: Invocation, file: string): Promise<Invocati
   const model = asUsage(() => replayModel(file, { ignore, folders: folders() }));
   const words = (model.run.flags ?? []).filter((word) => KEPT.some((name) => word.startsWith(`--${name}=`)));
   const { flags: recorded } = await parseCommandLine(words);
-  if (flags.persona !== undefined) delete recorded.system;
   if (!isInline(recorded['output-schema'] ?? '')) delete recorded['output-schema'];
   const prompt = flags.prompt || args.length ? undefined : model.run.prompt;
 
@@ -117,7 +102,7 @@ async function replaying(invocation: Invocation, file: string): Promise<Invocati
       }
     },
   };
-  return { ...invocation, flags: { ...recorded, prompt, ...flags }, tape };
+  return { ...invocation, flags: { ...inlineFiles(recorded), prompt, ...flags }, tape };
 }
 
 function readIgnored(given: string): string | RegExp {

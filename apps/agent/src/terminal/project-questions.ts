@@ -1,7 +1,7 @@
 import type { ProjectOptions } from '@toolspan/project';
-import { printToStderr } from '../terminal/output.ts';
-import { revealed } from '../terminal/plain-text.ts';
-import { confirm, dialogue } from '../terminal/questions.ts';
+import { printToStderr } from './output.ts';
+import { revealed } from './plain-text.ts';
+import { confirm, dialogue } from './questions.ts';
 
 type Questions = Pick<ProjectOptions, 'askTrust' | 'input' | 'onAuthorize'>;
 

@@ -1,0 +1,71 @@
+export interface Watch {
+  /** Goes up for as long as the main thread's event loop turns. */
+  beats: Int32Array;
+  /** How many calls are under way. */
+  calls: Int32Array;
+  tickMs: number;
+  /** How long a call may hold the main thread. */
+  limitMs: number;
+  signals: string[];
+}
+
+/** The watchdog's thread. It is started from this function's text, so it can use nothing from outside it. */
+export async function watch(
+  { beats, calls, tickMs, limitMs, signals }: Watch,
+  load: NodeJS.Require,
+): Promise<never> {
+  /** How long after a signal the main thread's JavaScript is stopped, and how long until the process is. */
+  const [STOP_MS, KILL_MS] = [1000, 5000];
+  /** Node aborts on the async ids that stopped code leaves behind. Its handler of uncaught errors clears them. */
+  const UNWIND = `process.setUncaughtExceptionCaptureCallback(() => {});
+    process._fatalException(new Error());
+    process.setUncaughtExceptionCaptureCallback(null);`;
+  const { parentPort } = process.getBuiltinModule('node:worker_threads');
+  const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
+
+  // Times are sums of ticks, so that a process that was suspended does not look stuck.
+  let heldMs = 0;
+  let signalledMs: number | undefined;
+  let lastBeat = 0;
+  let isStopping = false;
+  const isHeld = (): boolean => Atomics.load(beats, 0) === lastBeat;
+
+  async function stop(): Promise<void> {
+    isStopping = true;
+    const session = new (process.getBuiltinModule('node:inspector/promises').Session)();
+    session.connectToMainThread();
+    // Native code, such as execSync, answers only once it is over. What runs then may be about to yield.
+    await session.post('Runtime.evaluate', { expression: '0' });
+    await sleep(tickMs);
+    if (isHeld() && heldMs) {
+      await Promise.all([
+        session.post('Runtime.evaluate', { expression: UNWIND }),
+        session.post('Runtime.terminateExecution'),
+      ]);
+      parentPort?.postMessage('stopped');
+    }
+    session.disconnect();
+    isStopping = false;
+  }
+
+  try {
+    // Node has no public way for a thread to hear signals. This is how it sets up the main one.
+    process.on('newListener', load('internal/process/signal').startListeningIfSignal);
+    for (const signal of signals) process.on(signal, () => (signalledMs ??= 0));
+  } catch {
+    // The time limit still holds.
+  }
+
+  for (;;) {
+    await sleep(tickMs);
+    if (!isHeld()) {
+      [lastBeat, heldMs, signalledMs] = [Atomics.load(beats, 0), 0, undefined];
+      continue;
+    }
+    heldMs += tickMs;
+    if (signalledMs !== undefined) signalledMs += tickMs;
+    if (Number(signalledMs) >= KILL_MS) process.kill(process.pid, 'SIGKILL');
+    const isOverdue = Number(signalledMs) >= STOP_MS || (heldMs >= limitMs && Atomics.load(calls, 0) > 0);
+    if (isOverdue && !isStopping) void stop();
+  }
+}
