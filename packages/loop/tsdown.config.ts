@@ -4,7 +4,8 @@ export default library({
   index: 'src/index.ts',
   internal: 'src/internal.ts',
   lock: 'src/store/lock.ts',
+  lines: 'src/store/file-lines.ts',
   store: 'src/store/index.ts',
   tracing: 'src/tracing/index.ts',
-  embeddings: 'src/store/embeddings/index.ts',
+  embeddings: 'src/embeddings/index.ts',
 });

@@ -5,6 +5,7 @@ import { ContextWindow } from './compaction/context-window.ts';
 import type { AgentEvent, RunResult } from './events.ts';
 import { Conversation } from './history/conversation.ts';
 import { mendHistory } from './history/mend-history.ts';
+import { readMessages } from './history/message-shape.ts';
 import { type AgentOptions, checkOptions, DEFAULT_CONTEXT_WINDOW, type RunOptions } from './options.ts';
 import { DraftHandle } from './run/agent-handle.ts';
 import { toAnswerSchema } from './run/check-answer.ts';
@@ -34,7 +35,7 @@ export interface Agent<Output = unknown> {
 export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>): Agent<InputOf<S>> {
   checkOptions(options);
   const { model, system, outputSchema, history = [] } = options;
-  const conversation = 'append' in history ? history : conversationOf(history);
+  const conversation = 'append' in history ? history : conversationOf(readMessages(history));
   if (system !== undefined && system !== conversation.system)
     conversation.append({ type: 'system', text: system });
   const state: AgentState = {
@@ -69,7 +70,7 @@ export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>)
       return conversation.messages.slice();
     },
     set history(messages) {
-      conversation.replace(mendHistory(messages), 'edited');
+      conversation.replace(mendHistory(readMessages(messages)), 'edited');
     },
     run: run as Agent<InputOf<S>>['run'],
     stream: (prompt, { signal } = {}) => streamEvents((runOptions) => run(prompt, runOptions), signal),

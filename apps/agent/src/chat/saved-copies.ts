@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { StoredConversation } from '@toolspan/loop/store';
+import { readConversation, type StoredConversation } from '@toolspan/loop/store';
+import { warn } from '../terminal/output.ts';
 import { conversationStore } from '../wiring/open-conversation.ts';
 
 function fileName(name: string): string {
@@ -11,7 +12,7 @@ function fileName(name: string): string {
 export function saveCopy(conversation: StoredConversation, name: string): string {
   if (!existsSync(conversation.file)) throw new Error('There is nothing to save yet.');
   const file = fileName(name);
-  if (existsSync(file)) conversationStore().entries(resolve(file));
+  if (existsSync(file)) readConversation(resolve(file));
   copyFileSync(conversation.file, file);
   return file;
 }
@@ -20,9 +21,8 @@ export function saveCopy(conversation: StoredConversation, name: string): string
 export function loadCopy(name: string): StoredConversation | undefined {
   const file = resolve(fileName(name));
   if (!existsSync(file)) return undefined;
-  const store = conversationStore();
-  const entries = store.entries(file);
-  const conversation = store.create();
+  const entries = readConversation(file, { onWarning: warn });
+  const conversation = conversationStore().create();
   for (const entry of entries) conversation.append(entry);
   return conversation;
 }

@@ -1,9 +1,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { ConversationList } from '@toolspan/inspector/protocol';
-import { ConversationStore, type ConversationSummary, type StoredEntry } from '@toolspan/loop/store';
+import {
+  ConversationStore,
+  type ConversationSummary,
+  readConversation,
+  type StoredEntry,
+} from '@toolspan/loop/store';
 import { Refusal } from './guards.ts';
 import { type Sample, sampleOf } from './usage.ts';
 
@@ -33,16 +38,15 @@ export class StoredRuns {
     for (const summary of this.#store.list()) {
       if (cwd !== undefined && summary.cwd !== cwd) continue;
       if (conversations.length === MAX_LISTED) return { conversations, more: true };
-      // A copied file has its original's id inside, so the file's name is what tells them apart.
-      conversations.push({ ...summary, id: basename(summary.file, '.jsonl') });
+      conversations.push(summary);
     }
     return { conversations, more: false };
   }
 
   entries(id: string): StoredEntry[] {
-    // The store would also take a path, which a request must not be able to give.
-    if (!this.#names().includes(`${id}.jsonl`)) throw new Refusal(404, `No conversation has the id "${id}".`);
-    return [...this.#store.entries(id)];
+    const file = this.#store.find(id);
+    if (!file) throw new Refusal(404, `No conversation has the id "${id}".`);
+    return [...readConversation(file)];
   }
 
   /** The calls of the listed conversations. A file is read again only if it has changed. */
@@ -53,7 +57,7 @@ export class StoredRuns {
       if (!mark) continue;
       let known = this.#samples.get(file);
       if (known?.mark !== mark) {
-        known = { mark, samples: samplesIn(this.#store.entries(file)) };
+        known = { mark, samples: samplesIn(readConversation(file)) };
         this.#samples.set(file, known);
         await setImmediate();
       }

@@ -11,8 +11,8 @@ export function conversationStore(): ConversationStore {
 export function openConversation(id: string | undefined): StoredConversation {
   const store = conversationStore();
   if (id === undefined) return store.create();
-  const file = id ? store.find(id) : lastHere(store);
-  if (file) return store.open(file);
+  const wanted = id || lastHere(store);
+  if (wanted && store.find(wanted)) return store.open(wanted);
   const missing = id
     ? `No single conversation has the id "${id}"`
     : 'This folder has no conversation to resume';
@@ -20,6 +20,6 @@ export function openConversation(id: string | undefined): StoredConversation {
 }
 
 function lastHere(store: ConversationStore): string | undefined {
-  for (const { cwd, file } of store.list()) if (cwd === process.cwd()) return file;
+  for (const { cwd, id } of store.list()) if (cwd === process.cwd()) return id;
   return undefined;
 }

@@ -57,6 +57,8 @@ export class Conversation {
     const history: (Message | [number, number])[] = [];
     for (const message of messages) {
       const place = places.get(message);
+      // A message that stands twice is written out the second time, so that no two slices overlap.
+      places.delete(message);
       const last = history.at(-1);
       if (place === undefined) history.push(message);
       else if (Array.isArray(last) && last[1] === place) last[1]++;
@@ -84,11 +86,12 @@ export class Conversation {
 
   /** Results are stored as they finish, but stand in the order of their calls. */
   #placeOf(result: ToolMessage): number {
-    const step = this.#messages.findLastIndex((message) => message.role !== 'tool');
-    const order = callsOf(this.#messages[step]).map((call) => call.id);
-    const earlier = this.#messages
-      .slice(step + 1)
-      .filter((other) => order.indexOf((other as ToolMessage).callId) <= order.indexOf(result.callId));
-    return step + 1 + earlier.length;
+    const messages = this.#messages;
+    const step = messages.findLastIndex((message) => message.role !== 'tool');
+    const order = new Map(callsOf(messages[step]).map((call, place) => [call.id, place]));
+    const rankOf = ({ callId }: ToolMessage): number => order.get(callId) ?? order.size;
+    let place = messages.length;
+    while (place > step + 1 && rankOf(messages[place - 1] as ToolMessage) > rankOf(result)) place--;
+    return place;
   }
 }

@@ -43,14 +43,3 @@ export function mendHistory(messages: readonly Message[]): Message[] {
 function cancelledResult({ id, name }: CallPart): ToolMessage {
   return { role: 'tool', callId: id, name, content: NO_RESULT, isError: true };
 }
-
-/** Reads what a tool left in a history. Plain JavaScript tends to write `content` as a string, or add a system role. */
-export function readEdited(messages: unknown): Message[] {
-  return (Array.isArray(messages) ? messages : []).flatMap((message): Message[] => {
-    const content =
-      typeof message?.content === 'string' ? [{ type: 'text', text: message.content }] : message?.content;
-    if (!Array.isArray(content)) return [];
-    const role = message.role === 'assistant' || message.role === 'tool' ? message.role : 'user';
-    return [content === message.content && role === message.role ? message : { ...message, role, content }];
-  });
-}

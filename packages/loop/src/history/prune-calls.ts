@@ -12,7 +12,12 @@ export function pruneCalls(message: AssistantMessage, maxDepth: number): Assista
   return { ...message, content };
 }
 
-function isDeeper(value: Json, levels: number): boolean {
+/** Whether a value is nested so deep that writing it as JSON might overflow the stack. */
+export function isTooDeep(value: unknown): boolean {
+  return isDeeper(value, 1000);
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels <= 0 || Object.values(value).some((child) => isDeeper(child, levels - 1));
 }

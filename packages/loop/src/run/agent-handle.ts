@@ -5,7 +5,8 @@ import {
   ToolRegistry,
 } from '@toolspan/tools-generics';
 import { Conversation } from '../history/conversation.ts';
-import { callsOf, mendHistory, readEdited, userMessage } from '../history/mend-history.ts';
+import { callsOf, mendHistory, userMessage } from '../history/mend-history.ts';
+import { readMessages } from '../history/message-shape.ts';
 import { MAX_NESTED_RUNS } from '../options.ts';
 import { type Run, startRun } from './run.ts';
 import { runLoop } from './run-loop.ts';
@@ -68,7 +69,7 @@ export class DraftHandle implements AgentHandle {
 
   /** The history that a nested run starts from. */
   protected settledHistory(): Message[] {
-    return readEdited(this.history);
+    return readMessages(this.history);
   }
 
   protected remember(messages: Message[]): void {
@@ -97,7 +98,7 @@ export class StepHandle extends DraftHandle {
     if (draft === undefined) return;
 
     // The step itself always stays, so that the model learns what its calls did.
-    const edited = readEdited(draft);
+    const edited = readMessages(draft);
     const step = conversation.messages.slice(original.length - 1);
     const place = this.#placeOfStep(edited);
     const history = mendHistory(place < 0 ? [...edited, ...step] : edited.toSpliced(place, 1, ...step));
@@ -134,7 +135,7 @@ export async function applySourceEdits(run: Run): Promise<void> {
   if (!systemEdited) run.system = String(handle.system ?? '');
 
   const kept = new Set(before);
-  const edited = readEdited(handle.history);
+  const edited = readMessages(handle.history);
   const anyNew = edited.some((message) => !kept.has(message));
   const said = new Set(
     anyNew ? edited.filter((message) => kept.has(message)).map((old) => JSON.stringify(old)) : [],

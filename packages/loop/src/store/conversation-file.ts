@@ -1,6 +1,8 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { isRecord } from '@toolspan/tools-generics/internal';
 import type { Entry } from '../history/conversation.ts';
+import { isMessage } from '../history/message-shape.ts';
+import { isTooDeep } from '../history/prune-calls.ts';
+import { fileLines } from './file-lines.ts';
 
 export const FORMAT = 'toolspan-conversation';
 export const VERSION = 1;
@@ -18,90 +20,87 @@ export interface Header {
 /** An entry, with when it was written, as an ISO 8601 text. */
 export type StoredEntry = Entry & { time: string };
 
-const CHUNK_BYTES = 256 * 1024;
-const NEWLINE = 0x0a;
+export interface StoreOptions {
+  /** Told of lines that could not be read, and of a write that failed. The conversation goes on in memory. */
+  onWarning?: ((message: string) => void) | undefined;
+}
 
-/** Reads a file line by line in bounded memory. A last line without its newline is given too. */
-function* readLines(file: string): Generator<string> {
-  const descriptor = openSync(file, 'r');
-  try {
-    let pieces: Buffer[] = [];
-    for (;;) {
-      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-      let chunk = buffer.subarray(0, readSync(descriptor, buffer));
-      if (!chunk.length) break;
-      for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-        yield Buffer.concat([...pieces, chunk.subarray(0, end)]).toString();
-        pieces = [];
-        chunk = chunk.subarray(end + 1);
-      }
-      pieces.push(chunk);
-    }
-    yield Buffer.concat(pieces).toString();
-  } finally {
-    closeSync(descriptor);
+/**
+ * Everything that happened in the conversation that a file holds, edited and summarized parts included. Needs no
+ * lock. Throws at once unless it is a conversation that this version can read.
+ */
+export function readConversation(file: string, options: StoreOptions = {}): Iterable<StoredEntry> {
+  readHeader(file);
+  return readEntries(file, options);
+}
+
+export function readHeader(file: string): Header {
+  const [{ text = '' } = {}] = fileLines(file);
+  const header = parseLine(text);
+  // Entries are appended as UTF-8, so the file can't stay as it is.
+  if (!header && text.includes([...FORMAT].join('\0')))
+    throw new Error(`${file} was saved as UTF-16. Save it as UTF-8, and open it again.`);
+  const version = header?.format === FORMAT ? header.version : undefined;
+  if (typeof version === 'number' && version > VERSION)
+    throw new Error(
+      `${file} is in format ${version}, and this toolspan reads up to ${VERSION}. Upgrade toolspan.`,
+    );
+  if (version !== VERSION || typeof header?.cwd !== 'string' || typeof header.time !== 'string')
+    throw new Error(`${file} is not a toolspan conversation: its first line is not a conversation's header.`);
+  return header as unknown as Header;
+}
+
+/** A line that is no entry is passed over, since a write that a crash cut short leaves one. One warning tells of all. */
+export function* readEntries(file: string, { onWarning }: StoreOptions = {}): Generator<StoredEntry> {
+  let [first, count] = [0, 0];
+  for (const { number, text } of fileLines(file)) {
+    if (number === 1 || text?.trim() === '') continue;
+    const entry = text === undefined ? undefined : parseLine(text);
+    if (entry && isEntry(entry)) yield entry as unknown as StoredEntry;
+    else if (++count === 1) first = number;
   }
+  const others = count > 1 ? ` So were later lines, ${count} in all.` : '';
+  if (count) onWarning?.(`${file}:${first} is cut short or damaged, and was passed over.${others}`);
 }
 
 function parseLine(line: string): Record<string, unknown> | undefined {
+  // A failed parse is slow, and a file may be all lines that are no JSON.
+  const text = line.trim();
+  if (!text.startsWith('{') || !text.endsWith('}')) return undefined;
   try {
-    const value: unknown = JSON.parse(line.replace(/^\ufeff/, ''));
-    return isRecord(value) ? value : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
 }
 
-/** Throws unless the file is a conversation that this version can read. */
-export function readHeader(file: string): Header {
-  const [line = ''] = readLines(file);
-  const header = parseLine(line);
-  // Entries are appended as UTF-8, so the file can't stay as it is.
-  if (!header && line.includes('\0') && line.replaceAll('\0', '').includes(FORMAT))
-    throw new Error(`${file} was saved as UTF-16. Save it as UTF-8, and open it again.`);
-  if (header?.format !== FORMAT || typeof header.version !== 'number') {
-    throw new Error(`${file} is not a toolspan conversation: its first line is not a conversation's header.`);
-  }
-  if (header.version > VERSION) {
-    throw new Error(
-      `${file} is in format ${header.version}, and this toolspan reads up to ${VERSION}. Upgrade toolspan.`,
-    );
-  }
-  return header as unknown as Header;
-}
-
-/**
- * The entries of a file, in order. A line that isn't one is passed over and told to `onDamage`:
- * a write that a crash cut short leaves such a line, and no entry after it depends on it.
- */
-export function* readEntries(file: string, onDamage?: (line: number) => void): Generator<StoredEntry> {
-  let number = 0;
-  for (const line of readLines(file)) {
-    if (++number === 1 || !line.trim()) continue;
-    const entry = parseLine(line);
-    if (entry && isEntry(entry)) yield entry as unknown as StoredEntry;
-    else onDamage?.(number);
-  }
-}
-
 function isEntry(entry: Record<string, unknown>): boolean {
-  if (entry.type === 'message') return isMessage(entry.message);
-  if (entry.type === 'system') return typeof entry.text === 'string';
-  if (entry.type !== 'edit') return typeof entry.type === 'string';
-  const isSlice = (item: unknown): boolean =>
-    Array.isArray(item) && item.length === 2 && item.every(Number.isInteger);
-  return Array.isArray(entry.history) && entry.history.every((item) => isSlice(item) || isMessage(item));
+  if (typeof entry.time !== 'string' || isTooDeep(entry)) return false;
+  switch (entry.type) {
+    case 'message':
+      return isMessage(entry.message);
+    case 'system':
+      return typeof entry.text === 'string';
+    case 'edit':
+      return Array.isArray(entry.history) && isEdit(entry.history);
+    case 'run_start':
+      return typeof entry.model === 'string';
+    case 'run_end':
+      return typeof entry.stopReason === 'string' && isRecord(entry.usage);
+    default:
+      return false;
+  }
 }
 
-function isMessage(message: unknown): boolean {
-  if (!isRecord(message) || !Array.isArray(message.content)) return false;
-  const known = message.role === 'user' || message.role === 'assistant' || typeof message.callId === 'string';
-  return known && message.content.every(isPart);
-}
-
-function isPart(part: unknown): boolean {
-  if (!isRecord(part)) return false;
-  if (part.type === 'call')
-    return typeof part.id === 'string' && typeof part.name === 'string' && 'input' in part;
-  return typeof (part.type === 'image' ? part.data : part.text) === 'string';
+/** No two slices overlap, so a history never holds more messages than its file does. */
+function isEdit(items: unknown[]): boolean {
+  const slices = items.filter(
+    (item): item is [number, number] =>
+      Array.isArray(item) && item.length === 2 && item.every(Number.isInteger),
+  );
+  slices.sort(([a], [b]) => a - b);
+  return (
+    slices.length + items.filter(isMessage).length === items.length &&
+    slices.every(([from, to], place) => from >= (slices[place - 1]?.[1] ?? 0) && to >= from)
+  );
 }

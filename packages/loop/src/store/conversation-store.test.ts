@@ -17,7 +17,7 @@ import fc from 'fast-check';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { expectValid } from '../../test/expect-valid.ts';
 import { createAgent } from '../index.ts';
-import { ConversationStore } from './index.ts';
+import { ConversationStore, readConversation } from './index.ts';
 
 let folder;
 let store;
@@ -32,6 +32,10 @@ beforeEach(() => {
 
 const echo = factoryTool('echo', ({ text }) => text);
 const echoing = (...texts) => ({ calls: texts.map((text) => ({ name: 'echo', input: { text } })) });
+
+const said = { role: 'user', content: [{ type: 'text', text: 'a' }] };
+const call = (input) => ({ type: 'call', id: 'c', name: 'echo', input });
+const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 
 async function talk(conversation, script, prompt = 'hello') {
   const model = scriptedModel(script);
@@ -58,7 +62,7 @@ describe('a stored conversation', () => {
     conversation.close();
     expect(readFileSync(conversation.file, 'utf8').startsWith(before)).toBe(true);
     expect(store.open(conversation.id).messages).toEqual([]);
-    expect(JSON.stringify([...store.entries(conversation.id)])).toContain('a secret');
+    expect(JSON.stringify([...readConversation(conversation.file)])).toContain('a secret');
   });
 
   it('opens and goes on wherever a crash cut it, and runs no call again', async () => {
@@ -87,6 +91,62 @@ describe('a stored conversation', () => {
     appendFileSync(conversation.file, '{"type":"message","message":{"role":"user","content":[null]}}\n');
     expect(store.open(conversation.id).messages).toHaveLength(2);
     expect(warnings).toEqual([expect.stringContaining('.jsonl:6 is cut short or damaged')]);
+  });
+
+  it.each([
+    { type: 'messagf', message: said },
+    { type: 'message', message: { ...said, role: 'usfr', callId: 'c' } },
+    { type: 'message', message: { role: 'user', content: [{ type: 'texu', text: 'a' }] } },
+    { type: 'message', message: { role: 'user', content: [{ type: 'image', data: 'aGk=' }] } },
+    { type: 'message', message: { role: 'user', content: [call({})] } },
+    { type: 'message', message: { role: 'assistant', content: [call(JSON.parse(nested(1500)))] } },
+    { type: 'run_end' },
+    { type: 'edit', history: [[-1, 2]] },
+    { type: 'edit', history: Array(2).fill([0, 2]) },
+  ])('gives one warning for lines of a wrong shape: %#', async (entry) => {
+    const conversation = store.create();
+    await talk(conversation, ['Bye.']);
+    conversation.close();
+    appendFileSync(conversation.file, `${JSON.stringify({ ...entry, time: '' })}\n`.repeat(40));
+    expect(store.open(conversation.id).messages).toHaveLength(2);
+    expect(warnings).toEqual([expect.stringMatching(/:6 is cut short or damaged.* 40 in all/)]);
+  });
+
+  it('goes on with a valid history whichever byte is changed, and loses no message unsaid', async () => {
+    const conversation = store.create();
+    await talk(conversation, [echoing('a', 'b'), echoing('c'), 'Bye.']);
+    conversation.close();
+    const whole = readFileSync(conversation.file);
+    const places = fc.integer({ min: whole.indexOf('\n') + 1, max: whole.length - 1 });
+    const property = fc.asyncProperty(places, fc.nat(255), async (place, byte) => {
+      writeFileSync(conversation.file, Buffer.from(whole).fill(byte, place, place + 1));
+      warnings.length = 0;
+      const reopened = store.open(conversation.id);
+      if (!warnings.length) expect(reopened.messages).toHaveLength(7);
+      const { model } = await talk(reopened, ['Back.'], 'again');
+      reopened.close();
+      expectValid(model.requests[0].messages);
+    });
+    await fc.assert(property, { seed: 5, numRuns: 150 });
+  });
+
+  it('keeps a message that stands twice, and lines longer than its buffer', async () => {
+    const conversation = store.create();
+    const { agent } = await talk(conversation, ['é😀'.repeat(50_000)]);
+    agent.history = [...agent.history, ...agent.history];
+    conversation.close();
+    expect([store.open(conversation.id).messages, warnings]).toEqual([agent.history, []]);
+  });
+
+  it('is found by its id, and never by a path', async () => {
+    const conversation = store.create();
+    await talk(conversation, ['Bye.']);
+    conversation.close();
+    copyFileSync(conversation.file, join(folder, '../outside.jsonl'));
+    copyFileSync(conversation.file, join(folder, 'copy.jsonl'));
+    expect(store.find(join(folder, '../outside.jsonl'))).toBeUndefined();
+    expect(store.open('copy').id).toBe('copy');
+    expect([...store.list()].map(({ id }) => id).sort()).toEqual([conversation.id, 'copy']);
   });
 
   it('is written by one holder at a time', async () => {

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { textOf } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { readEntries, readHeader, type StoredEntry } from './conversation-file.ts';
-import { openFile, type StoredConversation, type WriterOptions } from './stored-conversation.ts';
+import { readEntries, readHeader, type StoreOptions } from './conversation-file.ts';
+import { EXTENSION, openFile, type StoredConversation } from './stored-conversation.ts';
 
 export interface ConversationSummary {
+  /** Its file's name, so a copy of a file has an id of its own. */
   id: string;
   file: string;
   cwd: string;
@@ -16,43 +17,37 @@ export interface ConversationSummary {
   title: string;
 }
 
-const EXTENSION = '.jsonl';
 const TITLE_CHARS = 80;
 
 /** A folder of conversations: one append-only JSONL file each, which only the user can read. */
 export class ConversationStore {
   readonly #folder: string;
-  readonly #options: WriterOptions;
+  readonly #options: StoreOptions;
 
-  constructor(folder: string, options: WriterOptions = {}) {
+  constructor(folder: string, options: StoreOptions = {}) {
     this.#folder = folder;
     this.#options = options;
   }
 
+  /** Starts a conversation. `cwd` is the working folder that `list` gives for it. */
   create({ cwd = process.cwd() }: { cwd?: string | undefined } = {}): StoredConversation {
     const day = new Date().toISOString().slice(0, 10).replaceAll('-', '');
     const id = `${day}-${Math.random().toString(36).slice(2, 10).padEnd(8, '0')}`;
-    return openFile(join(this.#folder, id + EXTENSION), { id, cwd }, this.#options);
+    return openFile(join(this.#folder, id + EXTENSION), cwd, this.#options);
   }
 
   /** Opens a conversation to go on with it. Throws if there is none such, or another process has it open. */
   open(id: string): StoredConversation {
-    return openFile(this.#fileOf(id), undefined, this.#options);
+    const file = this.find(id);
+    if (!file) throw new Error(`No single conversation in ${this.#folder} has the id "${id}".`);
+    return openFile(file, undefined, this.#options);
   }
 
-  /** Everything that happened in a conversation, edited and summarized parts included. Needs no lock. */
-  entries(id: string): Iterable<StoredEntry> {
-    const file = this.#fileOf(id);
-    readHeader(file);
-    return readEntries(file);
-  }
-
-  /** The file of the conversation with this id or unique start of an id, or this path to a `.jsonl` file. */
+  /** The file of the conversation with this id, or unique start of an id. It is always one of the folder's own. */
   find(id: string): string | undefined {
     const files = this.#names().filter((name) => id && name.startsWith(id));
     const name = files.length === 1 ? files[0] : files.find((file) => file === id + EXTENSION);
-    if (name) return join(this.#folder, name);
-    return id.endsWith(EXTENSION) && existsSync(id) ? id : undefined;
+    return name && join(this.#folder, name);
   }
 
   /** The conversations, most recently changed first. Files are read only as far as the caller goes. */
@@ -63,9 +58,9 @@ export class ConversationStore {
       .sort((a, b) => b.changed - a.changed);
     for (const { file, changed } of files) {
       try {
-        const { id, cwd, time } = readHeader(file);
+        const { cwd, time } = readHeader(file);
         yield {
-          id,
+          id: basename(file, EXTENSION),
           file,
           cwd,
           created: time,
@@ -82,12 +77,6 @@ export class ConversationStore {
     return existsSync(this.#folder)
       ? readdirSync(this.#folder).filter((name) => name.endsWith(EXTENSION))
       : [];
-  }
-
-  #fileOf(id: string): string {
-    const file = this.find(id);
-    if (!file) throw new Error(`No single conversation in ${this.#folder} has the id "${id}".`);
-    return file;
   }
 }
 

@@ -1,3 +1,3 @@
-export type { StoredEntry } from './conversation-file.ts';
+export { readConversation, type StoredEntry, type StoreOptions } from './conversation-file.ts';
 export { ConversationStore, type ConversationSummary } from './conversation-store.ts';
-export type { StoredConversation, WriterOptions } from './stored-conversation.ts';
+export type { StoredConversation } from './stored-conversation.ts';

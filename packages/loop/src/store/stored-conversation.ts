@@ -8,11 +8,13 @@ import {
   renameSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { Conversation, type Entry } from '../history/conversation.ts';
-import { FORMAT, type Header, readEntries, readHeader, VERSION } from './conversation-file.ts';
+import { FORMAT, readConversation, type StoreOptions, VERSION } from './conversation-file.ts';
 import { lock } from './lock.ts';
+
+export const EXTENSION = '.jsonl';
 
 /** A conversation that is written to its file as it happens. Pass it to an agent as `history`. */
 export type StoredConversation = Conversation & {
@@ -22,21 +24,18 @@ export type StoredConversation = Conversation & {
   close(): void;
 };
 
-export interface WriterOptions {
-  /** Told of lines that could not be read, and of a write that failed. The conversation goes on in memory. */
-  onWarning?: ((message: string) => void) | undefined;
-}
-
-/** Opens a conversation's file for appending. With `fresh`, the file is made at the first message. */
+/** Opens a conversation's file for appending. With `cwd` it is a new one, whose file is made at the first message. */
 export function openFile(
   file: string,
-  fresh: Pick<Header, 'id' | 'cwd'> | undefined,
-  { onWarning }: WriterOptions,
+  cwd: string | undefined,
+  { onWarning }: StoreOptions,
 ): StoredConversation {
-  const { id } = fresh ?? readHeader(file);
+  const id = basename(file, EXTENSION);
+  const fresh = cwd !== undefined;
+  const past = fresh ? [] : readConversation(file, { onWarning });
   let release = fresh ? undefined : lock(file);
   let descriptor: number | undefined;
-  let unwritten = fresh ? line({ format: FORMAT, version: VERSION, ...fresh }) : '';
+  let unwritten = fresh ? line({ format: FORMAT, version: VERSION, id, cwd }) : '';
   let stopped = false;
 
   function write(entry: Entry): void {
@@ -72,13 +71,12 @@ export function openFile(
     descriptor = release = undefined;
   }
 
-  const onDamage = (number: number): void =>
-    onWarning?.(`${file}:${number} is cut short or damaged, and was passed over.`);
-  return Object.assign(new Conversation(fresh ? [] : readEntries(file, onDamage), write), {
-    id,
-    file,
-    close,
-  });
+  try {
+    return Object.assign(new Conversation(past, write), { id, file, close });
+  } catch (error) {
+    close();
+    throw error;
+  }
 }
 
 function line(value: object): string {

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { factoryTool, ToolRegistry } from '@toolspan/tools-generics';
 import { expect, it } from 'vitest';
-import { keywordRanker } from '../../index.ts';
+import { keywordRanker } from '../index.ts';
 import { localRanker } from './index.ts';
 
 it('finds by meaning what keywords miss, and makes a damaged vector again', async () => {

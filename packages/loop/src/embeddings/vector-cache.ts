@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Embed } from '../../search/embedding-ranker.ts';
+import type { Embed } from './embedding-ranker.ts';
 import { DIMENSIONS } from './encoder.ts';
 
 /** Keeps each text's vector in a file named by the text's hash. One that is missing or cut short is made again. */

@@ -1,6 +1,6 @@
 import { factoryTool, ToolRegistry } from '@toolspan/tools-generics';
 import { describe, expect, it } from 'vitest';
-import { embeddingRanker } from '../store/embeddings/index.ts';
+import { embeddingRanker } from './index.ts';
 
 const tool = (name) => factoryTool(name, () => name);
 
@@ -15,6 +15,11 @@ describe('embeddingRanker', () => {
     expect((await rank('umbrella', registry.list()))[0].name).toBe('weather');
     expect((await rank('invoices', registry.register(tool('invoice')).list()))[0].name).toBe('invoice');
     expect(embedded).toEqual(['refund', 'weather', 'umbrella', 'invoice', 'invoices']);
+  });
+
+  it('refuses an embedding function that gives too few vectors', async () => {
+    const tools = new ToolRegistry([tool('a'), tool('b')]).list();
+    await expect(embeddingRanker(async () => [[1]])('x', tools)).rejects.toThrow('one vector for each text');
   });
 
   it('tries again after a failure', async () => {

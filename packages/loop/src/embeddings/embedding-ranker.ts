@@ -1,6 +1,6 @@
 import type { ToolDefinition } from '@toolspan/tools-generics';
-import { bestFirst, keywordScores, type Ranker } from './ranker.ts';
-import { toolText } from './tool-text.ts';
+import { bestFirst, keywordScores, type Ranker } from '../search/ranker.ts';
+import { toolText } from '../search/tool-text.ts';
 
 /** Gives one vector for each text, in order. */
 export type Embed = (texts: readonly string[]) => Promise<readonly ArrayLike<number>[]>;
@@ -8,8 +8,13 @@ export type Embed = (texts: readonly string[]) => Promise<readonly ArrayLike<num
 /** What a cosine of 1 is worth in keyword points. Either signal alone ranks worse than the two together. */
 const COSINE_WEIGHT = 18;
 
-/** Ranks by meaning and by keywords together. `embedTools` may differ from `embed` by a cache that outlasts the process. */
-export function embeddingRanker(embed: Embed, embedTools: Embed = embed): Ranker {
+/** Ranks by meaning and by keywords together. Each tool is embedded once. */
+export function embeddingRanker(embed: Embed): Ranker {
+  return rankerWith(embed, embed);
+}
+
+/** `embedTools` may differ from `embed` by a cache that outlasts the process. */
+export function rankerWith(embed: Embed, embedTools: Embed): Ranker {
   const vectors = new WeakMap<ToolDefinition, Promise<ArrayLike<number> | undefined>>();
 
   function vectorsOf(tools: readonly ToolDefinition[]): Promise<(ArrayLike<number> | undefined)[]> {
@@ -29,6 +34,8 @@ export function embeddingRanker(embed: Embed, embedTools: Embed = embed): Ranker
   return async (query, tools) => {
     const known = await vectorsOf(tools);
     const [asked = []] = await embed([query]);
+    if (!asked.length || known.some((vector) => vector?.length !== asked.length))
+      throw new Error('The embedding function must give one vector for each text, all of one length.');
     const scores = await keywordScores(query, tools);
     const summed = scores.map((score, place) => score + COSINE_WEIGHT * cosine(asked, known[place] ?? []));
     return bestFirst(query, tools, summed);

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
-import type { Embed } from '../../search/embedding-ranker.ts';
+import type { Embed } from './embedding-ranker.ts';
 
 export const MODEL_FOLDER = 'all-MiniLM-L6-v2';
 export const DIMENSIONS = 384;

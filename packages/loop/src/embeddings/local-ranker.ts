@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
-import { type Embed, embeddingRanker } from '../../search/embedding-ranker.ts';
-import type { Ranker } from '../../search/ranker.ts';
+import type { Ranker } from '../search/ranker.ts';
+import { type Embed, rankerWith } from './embedding-ranker.ts';
 import { MODEL_FOLDER, openEncoder } from './encoder.ts';
 import { cachedIn } from './vector-cache.ts';
 
@@ -33,5 +33,5 @@ export function localRanker({ folder, onNotice }: LocalRankerOptions): Ranker {
     return embed(texts);
   };
   const cache = join(folder, MODEL_FOLDER, 'vectors-v1');
-  return embeddingRanker(async (texts) => (await open())(texts), cachedIn(cache, embedTools));
+  return rankerWith(async (texts) => (await open())(texts), cachedIn(cache, embedTools));
 }
