@@ -13,6 +13,15 @@ const add = wrapMCPTool({
 const call = (name, input = {}) => ({ calls: [{ name, input }] });
 const roles = (messages) => messages.map((message) => message.role);
 
+it.each([{ model: 'openai:gpt' }, { maxSteps: Number.NaN }, { contextWindow: 0 }])(
+  'refuses the option %j',
+  (option) => {
+    expect(() => createAgent({ model: scriptedModel([]), ...option })).toThrow(
+      `${Object.keys(option)} must be`,
+    );
+  },
+);
+
 describe('a run', () => {
   it('gives each result to the next request, and sums usage', async () => {
     const model = scriptedModel([

@@ -65,7 +65,12 @@ export const MAX_CORRECTIONS = 2;
 export const MAX_NESTED_RUNS = 8;
 
 /** Catches what types can't: values from plain JavaScript or a file. */
-export function checkOptions({ selection, strategy, toolBudget = 0 }: AgentOptions): void {
+export function checkOptions(options: AgentOptions): void {
+  const { model, selection, strategy, toolBudget = 0 } = options;
+  if (typeof model?.stream !== 'function')
+    throw new TypeError(`model must be a model, such as openai('gpt-5.4') from @toolspan/provider-openai.`);
+  for (const name of ['maxSteps', 'maxOutputTokens', 'maxResultChars', 'contextWindow'] as const)
+    if (!((options[name] ?? 1) >= 1)) throw new TypeError(`${name} must be 1 or more, not ${options[name]}.`);
   if (selection !== undefined && selection !== 'native' && selection !== 'structured')
     throw new TypeError(`selection must be "native" or "structured", not ${JSON.stringify(selection)}.`);
   if (strategy !== undefined && strategy !== 'direct' && strategy !== 'ptrr')

@@ -9,6 +9,7 @@ import {
   messageOf,
   toJsonSchema,
 } from '@toolspan/tools-generics/internal';
+import { isTooDeep } from '../history/prune-calls.ts';
 import { findJson, parseJson } from '../selection/find-json.ts';
 import { type Reading, rejected } from './request-checked.ts';
 import type { Run } from './run.ts';
@@ -70,6 +71,7 @@ export async function checkAnswer(
 ): Promise<Reading<ModelReply>> {
   let reason = 'It holds no valid JSON.';
   for (const [place, value] of readingsOf(textOf(reply.message), schema.json).entries()) {
+    if (isTooDeep(value)) return rejected('It is nested too deeply.', 'invalid_output');
     const checked = await schema.check(value);
     if (checked.ok) {
       const text = JSON.stringify(checked.json);

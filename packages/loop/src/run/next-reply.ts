@@ -55,10 +55,22 @@ export async function nextReply(run: Run, strategy: Strategy, offer: ToolOffer):
         // The window is now known to be smaller, and with it the budget for tools.
         if (!(await strategy.makeRoom(tools)) && (await offer.tools()) === tools) throw error;
       } else {
-        throw error;
+        throw tools.length && !wasStructured ? withSelectionHint(run, error) : error;
       }
     }
   }
+}
+
+/** Servers word their refusal of tools in many ways, and not all are known. */
+function withSelectionHint(run: Run, error: ModelError): ModelError {
+  const mayBeRefusal =
+    error.code === 'bad_request' ||
+    (error.code === 'server' && /tool|function|template/i.test(error.message));
+  if (!mayBeRefusal || run.usedTools.length) return error;
+  return new ModelError(
+    error.code,
+    `${error.message} If the model takes no tools, use --selection structured.`,
+  );
 }
 
 function switchToStructured(run: Run): void {

@@ -14,10 +14,19 @@ export type StepRequest = Pick<
 
 type RejectionCode = 'unreadable_reply' | 'invalid_output';
 
-/** What was made of a reply, or why nothing could be. The reason is written for the model. */
-export type Reading<T> = { ok: true; value: T } | { ok: false; code: RejectionCode; reason: string };
+/** What was made of a reply, or why nothing could be. */
+export type Reading<T> = { ok: true; value: T } | Rejection<T>;
 
-export function rejected(reason: string, code: RejectionCode = 'unreadable_reply'): Reading<never> {
+export interface Rejection<T = never> {
+  ok: false;
+  code: RejectionCode;
+  /** Written for the model. */
+  reason: string;
+  /** A looser reading. The first reply's is taken if the tries run out, and each reply had one. */
+  lastResort?: (() => Promise<Reading<T>>) | undefined;
+}
+
+export function rejected(reason: string, code: RejectionCode = 'unreadable_reply'): Rejection {
   return { ok: false, code, reason };
 }
 
@@ -50,6 +59,7 @@ export async function requestChecked<T>(
   { onDelta, retrySchema = request.outputSchema, send = requestStep }: CheckedOptions = {},
 ): Promise<T> {
   let next = request;
+  let lastResort: Rejection<T>['lastResort'];
   for (let attempt = 1; ; attempt++) {
     const reply = await send(run, next, onDelta);
     const reading = await read(reply);
@@ -57,7 +67,10 @@ export async function requestChecked<T>(
 
     const { code, reason } = reading;
     const text = textOf(reply.message).trim() || '(nothing)';
+    if (attempt === 1 || !reading.lastResort) lastResort = reading.lastResort;
     if (attempt > MAX_CORRECTIONS) {
+      const loose = await lastResort?.();
+      if (loose?.ok) return loose.value;
       const what =
         code === 'invalid_output' ? 'answer that fits the output schema' : 'reply that could be read';
       const last = JSON.stringify(headAndTail(text, QUOTED_CHARS));

@@ -21,13 +21,13 @@ export async function keywordScores(query: string, tools: readonly ToolDefinitio
   return scoreByKeywords(query, tools);
 }
 
-/** The tools that scored above 0. One that the query names exactly, as in `get_user`, comes first. */
+/** The tools that scored above 0. One that the query names exactly, as in `get_user` or `get-user`, comes first. */
 export function bestFirst(
   query: string,
   tools: readonly ToolDefinition[],
   scores: Float64Array,
 ): ToolDefinition[] {
-  const words = query.split(/[^\w.-]+|\.(?!\w)/).filter((word) => /[_.]|[a-z][A-Z]/.test(word));
+  const words = query.split(/[^\w.-]+|\.(?!\w)/).filter((word) => /[-_.]|[a-z][A-Z]/.test(word));
   const named = new Set([query.trim(), ...words]);
   return tools
     .map((tool, place) => ({ tool, score: (scores[place] ?? 0) + (named.has(tool.name) ? NAMED_SCORE : 0) }))

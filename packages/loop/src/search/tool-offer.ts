@@ -109,11 +109,14 @@ export class ToolOffer {
   }
 
   async #rank(text: string): Promise<readonly ToolDefinition[]> {
-    const { registry, options } = this.#run.agent;
+    const { agent, signal } = this.#run;
+    const { registry, options } = agent;
     const query = headAndTail(text, QUERY_CHARS);
     try {
-      if (options.ranker) return this.#resolve(namesOf(await options.ranker(query, registry.list())));
+      if (options.ranker)
+        return this.#resolve(namesOf(await unlessAborted(options.ranker(query, registry.list()), signal)));
     } catch (error) {
+      signal?.throwIfAborted();
       const message = `The ranker failed, so tools are ranked by keywords. ${messageOf(error)}`;
       reportProblem(this.#run, { source: 'tool search', message });
     }
@@ -125,6 +128,17 @@ export class ToolOffer {
     const { registry } = this.#run.agent;
     return [...new Set(names.flatMap((name) => registry.getTool(name) ?? []))];
   }
+}
+
+/** A ranker may download a model or index for minutes, and a run that is cancelled does not wait for that. */
+function unlessAborted<T>(work: T | Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) reject(signal.reason);
+    signal?.addEventListener('abort', reject);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener('abort', reject));
+  });
 }
 
 function roomOf(run: Run): Room {

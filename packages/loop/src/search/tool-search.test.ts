@@ -136,6 +136,16 @@ describe('tool search', () => {
     expect(offered(model)[2]).toContain('refund_payment');
   });
 
+  it('does not wait for its ranker once the run is cancelled', async () => {
+    const stop = new AbortController();
+    const ranker = () => new Promise(() => stop.abort());
+    const agent = createAgent({ model: scriptedModel([]), tools, toolBudget: 1000, ranker });
+    expect(await agent.run('go', { signal: stop.signal })).toMatchObject({
+      stopReason: 'cancelled',
+      problems: [],
+    });
+  });
+
   it('takes another ranker, and goes on without one that fails', async () => {
     const model = scriptedModel(() => 'ok', { maxTools: 5 });
     await createAgent({ model, tools, ranker: (_, all) => all.toReversed() }).run('weather');
@@ -152,6 +162,7 @@ describe('keywordRanker', () => {
     ...tools,
     tool('repo.listPullRequests', ''),
     tool('convert', '', { inputSchema }),
+    tool('get-sum', ''),
     tool('menu', 'Speisekarte des Cafés'),
     tool('tianqi', '查询城市的天气预报'),
   ]).list();
@@ -164,6 +175,7 @@ describe('keywordRanker', () => {
     ['明天天气怎么样', 'tianqi'],
     ['job_17', 'job_17'],
     ['Run job_17, whatever the current weather conditions.', 'job_17'],
+    ['Use get-sum, whatever the current weather conditions.', 'get-sum'],
     ['Is it sunny in Oslo?', 'getWeather'],
     ['the of ?', undefined],
   ])('ranks first for %j: %s', async (query, name) => {

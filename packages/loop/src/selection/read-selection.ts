@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
-import { type Reading, rejected } from '../run/request-checked.ts';
+import { isTooDeep } from '../history/prune-calls.ts';
+import { type Rejection, rejected } from '../run/request-checked.ts';
 import { type FoundJson, findJson } from './find-json.ts';
 
 export interface ChosenCall {
@@ -9,27 +10,28 @@ export interface ChosenCall {
   reason?: string;
 }
 
-/** What a structured reply says. Only PTRR's first step asks for a plan. */
-export type Choice = { useTools: ChosenCall[] } | { answer: Json } | { plan: string[] };
+/** What a structured reply says. Only PTRR's first step asks for a plan. `isPlain`: the reply was prose, with no JSON. */
+export type Choice = { useTools: ChosenCall[] } | { answer: Json; isPlain?: true } | { plan: string[] };
+
+type Selection = { ok: true; value: Choice } | Rejection;
 
 const KEYS = ['useTools', 'answer'];
 /** Signs that a reply with no JSON in it was still meant as a call. */
 const ATTEMPT = /use_?tools|<\W?(tool|function|invoke)|^[[{]/i;
+const NUMERAL = /"answer"\s*:\s*([-+.\de]+)/i;
 const CUT_OFF =
   'It was cut off at the output token limit, so nothing was run. Say less, or use several steps.';
 
 interface ReadOptions {
   cutOff?: boolean;
   mayPlan?: boolean;
-  /** Tools have run. Many models then drop the format and just answer, so plain text is taken as the answer. */
-  afterCalls?: boolean;
 }
 
 /** Reads a structured reply. It never guesses: JSON that is broken, cut off or one of several is rejected. */
 export function readSelection(
   text: string,
-  { cutOff = false, mayPlan = false, afterCalls = false }: ReadOptions = {},
-): Reading<Choice> {
+  { cutOff = false, mayPlan = false }: ReadOptions = {},
+): Selection {
   const keys = mayPlan ? [...KEYS, 'plan'] : KEYS;
   const { found, thinking, said } = findJson(text);
   // JSON in thinking tags is a draft, unless the model ended its reply with nothing else.
@@ -42,14 +44,19 @@ export function readSelection(
   if (!isRecord(last)) {
     if (cutOff) return rejected(CUT_OFF);
     if (meant.length) return rejected('Its JSON is not valid. Check the quotes, commas and brackets.');
-    if (afterCalls && said && !found.length && !ATTEMPT.test(said))
-      return { ok: true, value: { answer: said } };
+    if (said && !found.length && !ATTEMPT.test(said))
+      return { ok: true, value: { answer: said, isPlain: true } };
     return rejected(`It holds no JSON object with ${keys.map((key) => `"${key}"`).join(' or ')}.`);
   }
   const values = meant.flatMap(({ value }) => (value ? [value] : []));
+  // The input of a lone choice's call is the pipeline's to refuse.
+  if (isTooDeep(values.length > 1 ? values : [last.answer, last.plan]))
+    return rejected('It is nested too deeply.');
   if (values.length > 1 && new Set(values.map((value) => JSON.stringify(value))).size > 1)
     return rejected('It holds several different JSON objects. Send only the one that you mean.');
-  return readChoice(last, mayPlan);
+  // As a number, a long answer would lose digits.
+  const digits = typeof last.answer === 'number' && NUMERAL.exec(meant.at(-1)?.text ?? '')?.[1];
+  return readChoice(digits && Number(digits) === last.answer ? { ...last, answer: digits } : last, mayPlan);
 }
 
 /** A model that runs on may make up the results of its calls, and then an answer from them. */
@@ -60,7 +67,7 @@ function untilInventedResults(pieces: FoundJson[]): FoundJson[] {
   return invented < 0 ? pieces : pieces.slice(0, invented);
 }
 
-function readChoice({ useTools, answer, plan }: JsonObject, mayPlan: boolean): Reading<Choice> {
+function readChoice({ useTools, answer, plan }: JsonObject, mayPlan: boolean): Selection {
   const entries = [useTools ?? []].flat();
   if (entries.length) {
     const calls = entries.map(readCall);

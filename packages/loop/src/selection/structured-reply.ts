@@ -3,8 +3,8 @@ import { newCallId } from '@toolspan/provider/internal';
 import { type CallPart, formatUsableTools, type ToolDefinition, textOf } from '@toolspan/tools-generics';
 import { callsOf } from '../history/mend-history.ts';
 import { answerInstructions, checkAnswer } from '../run/check-answer.ts';
-import { type Reading, requestChecked } from '../run/request-checked.ts';
-import type { Run } from '../run/run.ts';
+import { type Reading, rejected, requestChecked } from '../run/request-checked.ts';
+import { type Run, reportProblem } from '../run/run.ts';
 import { findJson } from './find-json.ts';
 import { type Choice, type ChosenCall, readSelection } from './read-selection.ts';
 import { replySchema } from './reply-schema.ts';
@@ -36,11 +36,21 @@ export async function readStructured(run: Run, raw: ModelReply): Promise<Reading
   const calls = callsOf(raw.message);
   if (calls.length) return { ok: true, value: { ...raw, message: { role: 'assistant', content: calls } } };
   if (raw.finishReason === 'refusal') return { ok: true, value: raw };
-  const reading = readSelection(textOf(raw.message), {
-    cutOff: raw.finishReason === 'length',
-    afterCalls: run.usedTools.length > 0,
-  });
-  return reading.ok ? replyOf(run, reading.value, raw) : reading;
+  const reading = readSelection(textOf(raw.message), { cutOff: raw.finishReason === 'length' });
+  if (!reading.ok) return reading;
+  const accept = () => replyOf(run, reading.value, raw);
+  // Once tools have run, many models drop the format and just answer. Before, prose may only announce a call.
+  const mayAnnounce = 'isPlain' in reading.value && !run.usedTools.length && run.agent.registry.list().length;
+  if (!mayAnnounce) return accept();
+  return {
+    ...rejected('It holds no JSON object.'),
+    lastResort() {
+      const message =
+        'The model would not reply in JSON, so its text is taken as the answer. It used no tool.';
+      reportProblem(run, { source: run.agent.options.model.id, message });
+      return accept();
+    },
+  };
 }
 
 /** Turns a choice into the neutral reply, and shows what the model meant in place of its JSON. */

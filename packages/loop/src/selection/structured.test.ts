@@ -111,6 +111,33 @@ describe('structured selection', () => {
     expect([text, shown, requests.length]).toEqual(['It is 5.', 'It is 5.', 3]);
   });
 
+  it.each(['direct', 'ptrr'])(
+    'takes the first text of a model that never replies in JSON: %s',
+    async (strategy) => {
+      const reasoning = strategy === 'ptrr' ? ['Easy.'] : [];
+      const { text, shown, problems } = await run([...reasoning, 'Five.', 'Sorry.', 'Sorry.'], { strategy });
+      expect([text, shown]).toEqual(['Five.', 'Five.']);
+      expect(problems[0].message).toContain('used no tool');
+    },
+  );
+
+  it('takes no text for the answer if a call was tried after it', async () => {
+    expect((await run(['Let me add.', ADD.slice(0, -1), 'Sorry.'])).stopReason).toBe('unreadable_reply');
+  });
+
+  it('takes plain text at once if there are no tools', async () => {
+    expect((await run(['Five.'], { tools: [] })).text).toBe('Five.');
+  });
+
+  it('is suggested when a request with tools is refused in unknown words', async () => {
+    const refused = async (script, options) =>
+      (await run([...script, new ModelError('bad_request', 'Nein.')], { selection: 'native', ...options }))
+        .error.message;
+    expect(await refused([])).toMatch(/^Nein\. .*--selection structured/);
+    expect(await refused([], { tools: [] })).toBe('Nein.');
+    expect(await refused([{ calls: [{ name: 'echo', input: {} }] }])).toBe('Nein.');
+  });
+
   it.each(['useTools: add', '<tool_call>add</tool_call>', 'Now {"name": "add"}', '{', '<think>Hm.</think>'])(
     'does not take %s for an answer',
     async (reply) => {
@@ -164,12 +191,24 @@ describe('a structured reply', () => {
     expect(lastText(requests[1])).toContain(reason);
   });
 
+  it.each(['12345678901234567890', '1e999', '2.50'])('keeps each digit of the answer %s', async (number) => {
+    expect((await run([`{"answer": ${number}}`])).text).toBe(number);
+  });
+
+  it('goes back if its answer is nested too deeply to be written', async () => {
+    const { requests } = await run([`{"answer": ${'['.repeat(20_000)}${']'.repeat(20_000)}}`, answer('5')]);
+    expect(lastText(requests[1])).toContain('nested too deeply');
+  });
+
   it('fails the run after three that cannot be read, and counts their tokens', async () => {
     const { error, requests, usage, shown } = await run(() => ({
-      text: 'Five.',
+      text: 'useTools: add',
       usage: { outputTokens: 2 },
     }));
-    expect(error).toMatchObject({ code: 'unreadable_reply', message: expect.stringContaining('"Five."') });
+    expect(error).toMatchObject({
+      code: 'unreadable_reply',
+      message: expect.stringContaining('"useTools: add"'),
+    });
     expect([requests.length, usage.outputTokens, shown]).toEqual([3, 6, '']);
   });
 
