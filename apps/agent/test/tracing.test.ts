@@ -1,8 +1,10 @@
 import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { sandbox, sandboxWithModel } from './command.ts';
+import { COMMAND, sandbox, sandboxWithModel } from './command.ts';
 import { startInspector } from './inspector.ts';
 
 async function startCollector(status = 200) {
@@ -117,7 +119,14 @@ it('only warns if the collector refuses', async () => {
 it('loads nothing of OpenTelemetry when it is off', async () => {
   const { env } = await startCollector();
   const { run } = sandbox({}, { ...env, NODE_DEBUG: 'esm' });
-  const loads = async (env) => (await run(CALL, { env })).stderr.includes('start-tracing');
+  const dist = dirname(COMMAND);
+  const chunks = readdirSync(dist).filter(
+    (name) => name.endsWith('.js') && /#region .*@opentelemetry/.test(readFileSync(join(dist, name), 'utf8')),
+  );
+  async function loads(env) {
+    const { stderr } = await run(CALL, { env });
+    return chunks.some((name) => stderr.includes(name));
+  }
   expect([
     await loads({ OTEL_SDK_DISABLED: 'true' }),
     await loads({ OTEL_EXPORTER_OTLP_ENDPOINT: '' }),

@@ -26,7 +26,7 @@ export async function watch(
   // Times are sums of ticks, so that a process that was suspended does not look stuck.
   let heldMs = 0;
   let signalledMs: number | undefined;
-  let lastBeat = 0;
+  let [lastBeat, beatAtSignal] = [0, 0];
   let isStopping = false;
   const isHeld = (): boolean => Atomics.load(beats, 0) === lastBeat;
 
@@ -51,7 +51,11 @@ export async function watch(
   try {
     // Node has no public way for a thread to hear signals. This is how it sets up the main one.
     process.on('newListener', load('internal/process/signal').startListeningIfSignal);
-    for (const signal of signals) process.on(signal, () => (signalledMs ??= 0));
+    for (const signal of signals)
+      process.on(signal, () => {
+        signalledMs ??= 0;
+        beatAtSignal = Atomics.load(beats, 0);
+      });
   } catch {
     // The time limit still holds.
   }
@@ -59,7 +63,9 @@ export async function watch(
   for (;;) {
     await sleep(tickMs);
     if (!isHeld()) {
-      [lastBeat, heldMs, signalledMs] = [Atomics.load(beats, 0), 0, undefined];
+      [lastBeat, heldMs] = [Atomics.load(beats, 0), 0];
+      // Between two beats, the main thread has heard the signal itself.
+      if (lastBeat > beatAtSignal + 1) signalledMs = undefined;
       continue;
     }
     heldMs += tickMs;

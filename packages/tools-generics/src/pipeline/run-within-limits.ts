@@ -27,7 +27,8 @@ export function runWithinLimits(
         call.end();
       }
     };
-    void finish();
+    // On a stack of its own, so that a host can stop a tool that never yields and leave the pipeline standing.
+    void Promise.resolve().then(finish);
   });
 }
 
