@@ -1,5 +1,5 @@
-import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
 import { reserveStdin, reserveStdout } from '@toolspan/mcp/internal';
+import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
