@@ -23,14 +23,6 @@ import { webDownloadFile } from './web/web-download-file.ts';
 import { webRequest } from './web/web-request.ts';
 import { webSearch } from './web/web-search.ts';
 
-/** Which built-ins to offer. With neither list, all of them. */
-export interface Selection {
-  /** Name prefixes (`file`), namespaces (`repo`, `runtime`, `web`) or `all`. */
-  select?: readonly string[] | undefined;
-  /** Exact names. */
-  names?: readonly string[] | undefined;
-}
-
 interface BuiltIn {
   namespace: string;
   name: string;
@@ -53,8 +45,8 @@ const NAMESPACES: Record<string, Record<string, ToolFunction>> = {
   web: { webRequest, webDownloadFile, webSearch },
 };
 
-/** The chosen built-ins, always in the same order. */
-export function selectTools({ select, names }: Selection): BuiltIn[] {
+/** The chosen built-ins, always in the same order. With neither list, all of them. */
+export function selectTools(select?: readonly string[], names?: readonly string[]): BuiltIn[] {
   const all = Object.entries(NAMESPACES).flatMap(([namespace, functions]) =>
     Object.entries(functions).map(([identifier, fn]) => ({ namespace, name: toolNameOf(identifier), fn })),
   );

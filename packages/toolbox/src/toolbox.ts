@@ -2,10 +2,14 @@ import { resolve } from 'node:path';
 import { factoryTool, type Tool, type ToolSource, toTool } from '@toolspan/tools-generics';
 import { specOf } from '@toolspan/tools-generics/internal';
 import { ProcessGroups } from 'toolspan-system/process-groups';
-import { type Selection, selectTools } from './select-tools.ts';
-import { type Environment, inWorkspace, type Workspace } from './workspace.ts';
+import { selectTools } from './select-tools.ts';
+import { inWorkspace, type Workspace } from './workspace.ts';
 
-export interface ToolboxOptions extends Selection {
+export interface ToolboxOptions {
+  /** Name prefixes (`file`), namespaces (`repo`, `runtime`, `web`) or `all`. With neither this nor `names`, every tool. */
+  select?: readonly string[] | undefined;
+  /** Exact names. */
+  names?: readonly string[] | undefined;
   /** The working folder: commands start in it, and file tools stay inside it. By default, the process's. */
   cwd?: string | undefined;
   /** More folders that file tools may read and change. */
@@ -15,7 +19,7 @@ export interface ToolboxOptions extends Selection {
   /** More files and folders that hold code or settings. A change to them asks even under an allow rule. */
   protectedPaths?: readonly string[] | undefined;
   /** Where settings are read, and what commands get, less the API keys. By default, `process.env`. */
-  env?: Environment | undefined;
+  env?: Readonly<Record<string, string | undefined>> | undefined;
 }
 
 export interface Toolbox extends ToolSource<Tool> {
@@ -39,7 +43,7 @@ export function toolbox(options: ToolboxOptions = {}): Toolbox {
   return {
     kind: 'builtin',
     label: 'builtin',
-    tools: selectTools(options).map(({ name, fn }) => {
+    tools: selectTools(options.select, options.names).map(({ name, fn }) => {
       const spec = specOf(toTool(fn));
       const review = spec.review && inWorkspace(workspace, spec.review);
       // The place in this package's source is no file that a user could open.

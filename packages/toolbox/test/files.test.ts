@@ -131,6 +131,18 @@ describe('file_edit', () => {
     expect(bytes('a')).toEqual(Buffer.from('café', 'latin1'));
   });
 
+  test('refuses half of a character, and an edit that only asks for other line ends', async () => {
+    const { failure, text } = project({ a: '😀\r\n' });
+    expect(await failure('file_edit', { filename: 'a', find: '\ud83d', replace: 'b' })).toContain(
+      'surrogate',
+    );
+    expect(await failure('file_write', { filename: 'a', data: '\ud83d' })).toContain('surrogate');
+    expect(await failure('file_edit', { filename: 'a', find: '\r\n', replace: '\n' })).toContain(
+      'change nothing',
+    );
+    expect(text('a')).toBe('😀\r\n');
+  });
+
   test('edits made side by side all land', async () => {
     const words = ['a', 'b', 'c', 'd', 'e'];
     const { output, text } = project({ list: words.join() });
@@ -157,12 +169,21 @@ describe('file_write', () => {
       const [before, data] = [above + old + below, above + fresh + below];
       writeFileSync(path('a'), before);
       const diff = await output('file_write', { filename: 'a', data });
-      expect(applyPatch(before, diff)).toBe(data);
+      expect(before === data ? before : applyPatch(before, diff)).toBe(data);
       const [, start = '0', count] = /^@@ -(\d+),(\d+)/m.exec(diff) ?? [];
       const firstLine = /^[ -](.*)$/m.exec(diff.slice(diff.indexOf('@@')))?.[1];
       if (Number(count)) expect(before.split('\n')[Number(start) - 1]).toBe(firstLine);
     });
     await fc.assert(applies, { seed: 4, numRuns: 200 });
+  });
+
+  test('does not repeat a new file to the model, and says when nothing changed', async () => {
+    const { output } = project();
+    const input = { filename: 'a', data: 'a whole line\n'.repeat(100) };
+    expect(await output('file_write', input)).toMatch(
+      /^.{300,400}\+a whole line\n\[The whole change[^\n]*$/s,
+    );
+    expect(await output('file_write', input)).toContain('No change');
   });
 
   test('keeps the mode', async () => {

@@ -65,6 +65,7 @@ describe.each([true, false])('file_rg, with ripgrep installed: %s', (installed) 
     for (const pattern of ['--flag', 'f\\(\\) {', 'needle(?= -)'])
       expect(await rg(pattern)).toMatch(/^a.ts:2:.*$/);
     expect(await rg('absent')).toBe('No matches.');
+    expect(await rg('one\\nneedle')).toContain('cannot span lines');
     expect(await failure('file_rg', { pattern: 'f(' })).toContain('Put \\ before');
   });
 
@@ -81,10 +82,26 @@ describe.each([true, false])('file_rg, with ripgrep installed: %s', (installed) 
     });
     expect((await rg('hit')).split('\n').slice(199)).toEqual([
       'many:200:hit',
-      '[There are more. Narrow the pattern.]',
+      '[There are more. Narrow the pattern or the path.]',
     ]);
     expect(await rg('mark')).toMatch(/^long:1:…x{80}marky{156}…$/);
   });
+});
+
+test('a long line is not cut inside a character', async () => {
+  const { output } = project({ a: `a${'😀'.repeat(200)}` });
+  expect(await output('file_rg', { pattern: 'a' })).toBe(`a:1:a${'😀'.repeat(119)}…`);
+});
+
+test('a pipe named .gitignore does not stop a search', async () => {
+  const { output, path } = project({ a: '' });
+  execFileSync('mkfifo', [path('.gitignore')]);
+  expect(await output('file_glob', { pattern: 'a' })).toBe('a');
+});
+
+test('a glob that backtracks for ever is stopped', async () => {
+  const { failure } = project({ ['a'.repeat(200)]: '' });
+  expect(await failure('file_glob', { pattern: `${'*a'.repeat(20)}b` })).toContain('takes too long');
 });
 
 test('without ripgrep, a pattern that backtracks for ever is stopped', async () => {
@@ -99,6 +116,7 @@ test('file_glob finds names at any depth, and looks into an ignored folder only 
     expect(await glob(pattern), pattern).toBe('src/a.ts');
   }
   expect(await glob('build/**')).toBe('build/out.ts');
+  expect(await glob('build/')).toBe('build/out.ts');
   expect(await glob('nowhere/*')).toBe('No file matches.');
 });
 

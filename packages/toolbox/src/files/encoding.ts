@@ -20,7 +20,10 @@ export function detectEncoding(bytes: Buffer): Encoding | undefined {
 export function decode(bytes: Buffer, encoding: Encoding): string {
   if (encoding === 'utf-8') return bytes.toString('utf8');
   if (encoding === 'utf-16le') return bytes.toString('utf16le');
-  if (encoding === 'utf-16be') return Buffer.from(bytes).swap16().toString('utf16le');
+  if (encoding === 'utf-16be')
+    return Buffer.from(bytes.subarray(0, bytes.length & ~1))
+      .swap16()
+      .toString('utf16le');
   // Streaming avoids a shortcut in some Node versions that reads this encoding as Latin-1.
   return new TextDecoder(encoding).decode(bytes, { stream: true });
 }
@@ -41,16 +44,26 @@ export function encode(text: string, encoding: Encoding): Buffer {
 
 /** The commonest line end in a text, if it has any. */
 export function lineEndOf(text: string): string | undefined {
-  const counts = new Map<string, number>();
-  for (const [end] of text.matchAll(/\r\n?|\n/g)) counts.set(end, (counts.get(end) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  if (!text.includes('\r')) return text.includes('\n') ? '\n' : undefined;
+  const crlf = countOf('\r\n', text);
+  const [lf, cr] = [countOf('\n', text) - crlf, countOf('\r', text) - crlf];
+  return crlf >= Math.max(lf, cr) ? '\r\n' : lf >= cr ? '\n' : '\r';
+}
+
+function countOf(part: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
+  return count;
 }
 
 export function withLineEnds(text: string, lineEnd: string | undefined): string {
-  return lineEnd ? text.replace(/\r\n?|\n/g, lineEnd) : text;
+  if (!lineEnd || (lineEnd === '\n' && !text.includes('\r'))) return text;
+  // In parts, since one replacement of millions of line ends takes many times the text's size in memory.
+  const parts = text.match(/.{1,65536}(?:(?<=\r)\n)?/gs) ?? [];
+  return parts.map((part) => part.split(/\r\n?|\n/).join(lineEnd)).join('');
 }
 
 /** A text as models see it: no byte order mark, and `\n` at the end of each line. */
 export function plainText(text: string): string {
-  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  return withLineEnds(text.replace(/^\ufeff/, ''), '\n');
 }

@@ -1,7 +1,12 @@
 import { toolError } from '@toolspan/tools-generics';
 import { lineEndOf, plainText, withLineEnds } from './encoding.ts';
+import { linesBefore, partOf, skipLines } from './lines.ts';
+import { MAX_FILE_BYTES } from './text-file.ts';
 
 const MAX_LINES_NAMED = 20;
+const MAX_OCCURRENCES = 1_000_000;
+const MAX_COMPARED_CHARACTERS = 2_000_000;
+const MAX_QUOTED_CHARACTERS = 2000;
 
 export interface Replacement {
   find: string;
@@ -21,6 +26,11 @@ export function replaceText(saved: string, { find, replace, all }: Replacement, 
       `find overlaps itself in ${path}, at ${linesOf(plain, starts)}. Add the text around it to make it unique.`,
     );
   }
+  if (starts.length > MAX_OCCURRENCES) {
+    throw toolError(
+      `find occurs over ${MAX_OCCURRENCES} times in ${path}. Make it longer, or use the shell.`,
+    );
+  }
   if (starts.length > 1 && !all) {
     throw toolError(
       `find occurs ${starts.length} times in ${path}, at ${linesOf(plain, starts)}. Add the text around it to make it unique, or set replace_all.`,
@@ -28,6 +38,11 @@ export function replaceText(saved: string, { find, replace, all }: Replacement, 
   }
 
   const replacement = withLineEnds(replace, lineEndOf(saved));
+  if (saved.length + starts.length * (replacement.length - wanted.length) > MAX_FILE_BYTES) {
+    throw toolError(
+      `The edit would make ${path} larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Use the shell.`,
+    );
+  }
   const savedOffset = offsetsIn(saved);
   const pieces: string[] = [];
   let keptFrom = 0;
@@ -44,13 +59,14 @@ function occurrences(text: string, wanted: string): number[] {
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
     const overlaps = at < (starts.at(-1) ?? -Infinity) + wanted.length;
     starts.push(at);
-    if (overlaps) break;
+    if (overlaps || starts.length > MAX_OCCURRENCES) break;
   }
   return starts;
 }
 
 /** Turns offsets in the plain text, asked for in rising order, into offsets in the saved one. */
 function offsetsIn(saved: string): (plainOffset: number) => number {
+  if (!/^\ufeff|\r\n/.test(saved)) return (offset) => offset;
   let inSaved = saved.startsWith('\ufeff') ? 1 : 0;
   let inPlain = 0;
   return (plainOffset) => {
@@ -60,19 +76,24 @@ function offsetsIn(saved: string): (plainOffset: number) => number {
 }
 
 function linesOf(text: string, starts: number[]): string {
-  const named = starts.slice(0, MAX_LINES_NAMED).map((start) => text.slice(0, start).split('\n').length);
+  const named = starts.slice(0, MAX_LINES_NAMED).map((start) => linesBefore(text, start) + 1);
   const lines = [...new Set(named)];
   return `line${lines.length > 1 ? 's' : ''} ${lines.join(', ')}${starts.length > named.length ? ' and more' : ''}`;
 }
 
 /** Most misses are wrong indentation, or a slip after a first line that is right. Show what is really there. */
 function adviceOnMiss(text: string, wanted: string): string {
-  const squeezed = (line: string): string => line.replace(/\s+/g, '');
-  const wantedLines = wanted.trim().split('\n');
-  const first = squeezed(wantedLines[0] ?? '');
-  const lines = text.split('\n');
-  const at = first ? lines.findIndex((line) => squeezed(line).includes(first)) : -1;
-  if (at < 0) return 'Read the file, and copy the text exactly.';
-  const there = lines.slice(at, at + Math.min(wantedLines.length, MAX_LINES_NAMED)).join('\n');
-  return `Copy the text exactly. From line ${at + 1} the file has:\n${there.slice(0, 2000)}`;
+  const squeezed = (lines: string): string => lines.replace(/[^\S\n]+/g, '');
+  const wantedLines = squeezed(wanted).trim().split('\n', MAX_LINES_NAMED);
+  const searched = squeezed(text.slice(0, MAX_COMPARED_CHARACTERS));
+  // A first line such as `}` is in many places, so the longest start of the text that is there decides.
+  for (let count = wantedLines.length; count > 0 && wantedLines[0]; count--) {
+    const at = searched.indexOf(wantedLines.slice(0, count).join('\n'));
+    if (at < 0) continue;
+    const above = linesBefore(searched, at);
+    const start = skipLines(text, 0, above);
+    const end = Math.min(skipLines(text, start, wantedLines.length), start + MAX_QUOTED_CHARACTERS);
+    return `Copy the text exactly. From line ${above + 1} the file has:\n${partOf(text, start, end).trimEnd()}`;
+  }
+  return 'Read the file, and copy the text exactly.';
 }

@@ -23,6 +23,14 @@ export async function readTextFile(place: Place): Promise<TextFile | 'absent' | 
   return encoding ? { text: decode(bytes, encoding), encoding } : 'binary';
 }
 
+/** Half of a character cannot be saved, and as a text to find it would tear a whole one apart. */
+export function checkWellFormed(fields: Record<string, string>): void {
+  for (const [name, text] of Object.entries(fields)) {
+    if (/\p{Surrogate}/u.test(text))
+      throw toolError(`${name} holds half of a surrogate pair. Write the whole character.`, 'invalid_input');
+  }
+}
+
 export function bytesFor(place: Place, { text, encoding }: TextFile): Buffer {
   try {
     return encode(text, encoding);

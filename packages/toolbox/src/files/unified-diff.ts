@@ -1,12 +1,18 @@
 import { plainText } from './encoding.ts';
+import { linesBefore, partOf } from './lines.ts';
 
 const CONTEXT_LINES = 3;
+const NO_FILE = '/dev/null';
 
 /** Finding the smallest diff takes time in the square of its size. */
 const MAX_CHANGED_LINES = 2000;
 
+/** Nobody reads a diff of more, and its lines would take many times the file's size in memory. */
+const MAX_SHOWN_LINES = 200_000;
+
 /** The model wrote the change itself, so it needs only enough of the diff to see that it landed. */
 const MAX_RESULT_CHARACTERS = 4000;
+const MAX_NEW_FILE_CHARACTERS = 400;
 
 /** A unified diff of one file. A side that is absent is a file that doesn't exist. */
 export async function unifiedDiff(
@@ -15,14 +21,18 @@ export async function unifiedDiff(
   after: string | undefined,
 ): Promise<string> {
   const { from, to, linesAbove } = changedPart(plainText(before ?? ''), plainText(after ?? ''));
+  const header = `--- ${before === undefined ? NO_FILE : `a/${path}`}\n+++ ${after === undefined ? NO_FILE : `b/${path}`}`;
+  const [removed = 0, added = 0] = [from, to].map((text) => linesBefore(text, text.length));
+  if (removed + added > MAX_SHOWN_LINES) {
+    return `${header}\n[From line ${linesAbove + 1}, ${removed} lines become ${added}: too many to show.]`;
+  }
   const { structuredPatch } = await import('diff');
   const patch = structuredPatch('', '', from, to, '', '', {
     context: CONTEXT_LINES,
     maxEditLength: MAX_CHANGED_LINES,
   });
   return [
-    `--- ${before === undefined ? '/dev/null' : `a/${path}`}`,
-    `+++ ${after === undefined ? '/dev/null' : `b/${path}`}`,
+    header,
     ...(patch?.hunks ?? [allReplaced(from, to)]).flatMap((hunk) => [
       `@@ -${range(linesAbove + hunk.oldStart, hunk.oldLines)} +${range(linesAbove + hunk.newStart, hunk.newLines)} @@`,
       hunk.lines.join('\n'),
@@ -30,10 +40,12 @@ export async function unifiedDiff(
   ].join('\n');
 }
 
-/** A diff as a tool's result. */
+/** A diff as a tool's result. That of a new file only repeats the input. */
 export function shortDiff(diff: string): string {
-  if (diff.length <= MAX_RESULT_CHARACTERS) return diff;
-  const shown = diff.slice(0, MAX_RESULT_CHARACTERS).trimEnd();
+  const most = diff.startsWith(`--- ${NO_FILE}`) ? MAX_NEW_FILE_CHARACTERS : MAX_RESULT_CHARACTERS;
+  if (diff.length <= most) return diff;
+  // Half a line would look like a line that was written wrong.
+  const shown = partOf(diff, 0, diff.lastIndexOf('\n', most));
   return `${shown}\n[The whole change was made. The rest of the diff is not shown.]`;
 }
 
@@ -59,7 +71,7 @@ function changedPart(from: string, to: string): { from: string; to: string; line
   return {
     from: from.slice(start + 1, end + 1),
     to: to.slice(start + 1, to.length - dropped),
-    linesAbove: from.slice(0, start + 1).split('\n').length - 1,
+    linesAbove: linesBefore(from, start + 1),
   };
 }
 

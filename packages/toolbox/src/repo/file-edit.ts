@@ -3,7 +3,7 @@ import { notFound } from '../files/file-errors.ts';
 import { locate, type Place } from '../files/locate.ts';
 import { replaceText } from '../files/replace-text.ts';
 import { reviewChange } from '../files/review-change.ts';
-import { bytesFor, readTextFile } from '../files/text-file.ts';
+import { bytesFor, checkWellFormed, MAX_FILE_BYTES, readTextFile } from '../files/text-file.ts';
 import { shortDiff, unifiedDiff } from '../files/unified-diff.ts';
 import { checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
 
@@ -42,12 +42,19 @@ export async function reviewEdit(input: EditInput): Promise<CallReview> {
 
 async function planEdit(place: Place, input: EditInput): Promise<{ bytes: Buffer; diff: string }> {
   const { find, replace, replace_all: all = false } = input;
+  checkWellFormed({ find, replace });
   await checkWritable(place);
   const old = await readTextFile(place);
   if (old === 'absent') throw await notFound(place);
-  if (typeof old === 'string') throw toolError(`Cannot edit ${place.shown}: it is ${old}.`);
+  if (old === 'binary') throw toolError(`Cannot edit ${place.shown}: it is binary.`);
+  if (old === 'too large')
+    throw toolError(
+      `Cannot edit ${place.shown}: it is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Use the shell.`,
+    );
   const text = replaceText(old.text, { find, replace, all }, place.shown);
   if (find === replace) throw toolError('find and replace are the same, so the edit would change nothing.');
+  if (text === old.text)
+    throw toolError(`The edit would change nothing: ${place.shown} keeps its own line ends.`);
   return {
     bytes: bytesFor(place, { text, encoding: old.encoding }),
     diff: await unifiedDiff(place.shown, old.text, text),

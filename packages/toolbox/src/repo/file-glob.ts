@@ -1,8 +1,9 @@
 import { posix, sep } from 'node:path';
-import type { CallContext } from '@toolspan/tools-generics';
+import { type CallContext, toolError } from '@toolspan/tools-generics';
 import { locate } from '../files/locate.ts';
 import { displayPath } from '../files/resolve-links.ts';
 import { walkFiles } from '../search/walk-files.ts';
+import { withinTime } from '../time-limit.ts';
 
 const MAX_FILES = 1000;
 
@@ -25,7 +26,7 @@ export async function fileGlob({ pattern }: GlobInput, context?: CallContext): P
   const { default: picomatch } = await import('picomatch');
   // Plain parentheses are part of a folder's name, as in `app/(auth)/`.
   const slashed = pattern.replaceAll(sep, '/').replace(/(?<![!@*+?\\])\(([^()|]*)\)/g, '\\($1\\)');
-  const anchored = slashed.includes('/') ? slashed : `**/${slashed}`;
+  const anchored = slashed.includes('/') ? slashed.replace(/\/$/, '/**') : `**/${slashed}`;
   const scanned = picomatch.scan(anchored);
   const base = scanned.isGlob ? scanned.base : posix.dirname(anchored);
   const glob = scanned.isGlob ? scanned.glob : posix.basename(anchored);
@@ -33,11 +34,17 @@ export async function fileGlob({ pattern }: GlobInput, context?: CallContext): P
   const folder = await locate(base.replace(/\\(.)/g, '$1'), 'read');
 
   const found: string[] = [];
+  const names: string[] = [];
+  const sift = (): void => {
+    const matching = withinTime(() => names.splice(0).filter((name) => matches(name)));
+    if (!matching) throw toolError('The pattern takes too long. Use fewer wildcards.');
+    found.push(...matching.map((name) => posix.join(folder.shown, name)));
+  };
   for await (const path of walkFiles(folder.real, context?.signal)) {
-    const name = displayPath(folder.real, path);
-    if (!matches(name)) continue;
-    if (found.length === MAX_FILES) return `${found.join('\n')}\n[There are more. Narrow the pattern.]`;
-    found.push(posix.join(folder.shown, name));
+    if (names.push(displayPath(folder.real, path)) === MAX_FILES) sift();
+    if (found.length > MAX_FILES) break;
   }
+  sift();
+  if (found.length > MAX_FILES) found.splice(MAX_FILES, Infinity, '[There are more. Narrow the pattern.]');
   return found.join('\n') || 'No file matches.';
 }

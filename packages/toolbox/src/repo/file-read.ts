@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
-import { type CallReview, toolError } from '@toolspan/tools-generics';
-import { plainText } from '../files/encoding.ts';
+import { type CallContext, type CallReview, toolError } from '@toolspan/tools-generics';
 import { explained, notFound, statFile } from '../files/file-errors.ts';
 import { type Image, imageOf, MAX_IMAGE_BYTES } from '../files/image.ts';
+import { linesBefore, partOf, skipLines } from '../files/lines.ts';
 import { locate, type Place } from '../files/locate.ts';
-import { readRange } from '../files/read-range.ts';
-import { readTextFile } from '../files/text-file.ts';
+import { openText, type TextReader } from '../files/text-reader.ts';
 
-const MAX_READ_BYTES = 8 * 1024 * 1024;
+/** The most that one call gives: in bytes, or by lines in characters. */
+const MAX_READ = 8 * 1024 * 1024;
 
 interface ReadInput {
   /** Its path */
   filename: string;
   /**
-   * Byte offset
+   * First byte, counted from 0
    * @integer
    * @minimum 0
    */
@@ -30,7 +30,7 @@ interface ReadInput {
    */
   start_line?: number;
   /**
-   * Last line
+   * Last line to include
    * @integer
    */
   end_line?: number;
@@ -43,45 +43,73 @@ interface ReadInput {
  * @review reviewRead
  * @example {"filename": "README.md"}
  */
-export async function fileRead(input: ReadInput): Promise<string | Image[]> {
+export async function fileRead(input: ReadInput, context?: CallContext): Promise<string | Image[]> {
   const place = await locate(input.filename, 'read');
   const stats = await statFile(place);
   if (!stats) throw await notFound(place);
-  // Some models fill in every field, so 0 counts as absent.
-  const { start = 0, bytes } = input;
-  if (input.start_line || input.end_line) return readLines(place, input.start_line || 1, input.end_line);
-  if (start > stats.size) throw toolError(`${place.shown} has only ${stats.size} bytes.`);
-
-  if (stats.size <= MAX_IMAGE_BYTES && /\.(png|jpe?g|gif|webp)$/i.test(place.real)) {
-    const image = imageOf(await explained('read', place, () => readFile(place.real)));
-    if (image) return [image];
-  }
-  const wanted = Math.min(bytes || Infinity, stats.size - start);
-  const length = Math.min(wanted, MAX_READ_BYTES);
-  const text = await explained('read', place, () => readRange(place.real, start, length));
-  if (text === undefined) throw notText(place);
-  const rest =
-    length < wanted ? `\n[The file has ${stats.size} bytes. Go on with start=${start + length}.]` : '';
-  return plainText(text) + rest;
+  return explained('read', place, async () => {
+    if (stats.size <= MAX_IMAGE_BYTES && /\.(png|jpe?g|gif|webp)$/i.test(place.real)) {
+      const image = imageOf(await readFile(place.real));
+      if (image) return [image];
+    }
+    const reader = await openText(place.real, stats.size);
+    if (!reader)
+      throw toolError(
+        `${place.shown} holds binary data: it is neither text nor an image small enough to show.`,
+      );
+    try {
+      // Some models fill in every field, so 0 counts as absent.
+      if (!input.start_line && !input.end_line) return await readBytes(reader, place, stats.size, input);
+      return await readLines(reader.chunks(context?.signal), place, input);
+    } finally {
+      await reader.close();
+    }
+  });
 }
 
 export async function reviewRead({ filename }: ReadInput): Promise<CallReview> {
   return { subjects: (await locate(filename, 'read')).subjects };
 }
 
-async function readLines(place: Place, first: number, last: number | undefined): Promise<string> {
-  if (first < 1 || (last && last < first)) {
-    throw toolError('start_line must be 1 or more, and end_line no less than it.', 'invalid_input');
-  }
-  const file = await readTextFile(place);
-  if (file === 'too large')
-    throw toolError(`${place.shown} is too large to read by lines. Use start and bytes.`);
-  if (typeof file === 'string') throw notText(place);
-  const lines = plainText(file.text).split(/(?<=\n)/);
-  if (first > lines.length) throw toolError(`${place.shown} ends at line ${lines.length}.`);
-  return lines.slice(first - 1, last || undefined).join('');
+async function readBytes(
+  reader: TextReader,
+  { shown }: Place,
+  size: number,
+  { start = 0, bytes }: ReadInput,
+): Promise<string> {
+  if (start > size) throw toolError(`${shown} has only ${size} bytes.`);
+  const wanted = Math.min(bytes || Infinity, size - start);
+  const length = Math.min(wanted, MAX_READ);
+  const text = await reader.range(start, length);
+  return length < wanted
+    ? `${text}\n[The file has ${size} bytes. Go on with start=${start + length}.]`
+    : text;
 }
 
-function notText({ shown }: Place): Error {
-  return toolError(`${shown} holds binary data: it is neither text nor an image small enough to show.`);
+async function readLines(chunks: AsyncIterable<string>, { shown }: Place, input: ReadInput): Promise<string> {
+  const [first, last] = [input.start_line || 1, input.end_line || Infinity];
+  if (first < 1 || last < first) {
+    throw toolError('start_line must be 1 or more, and end_line no less than it.', 'invalid_input');
+  }
+  let text = '';
+  let line = 1;
+  let endsInLine = false;
+  for await (const chunk of chunks) {
+    const count = linesBefore(chunk, chunk.length);
+    if (line + count >= first) {
+      text += chunk.slice(skipLines(chunk, 0, first - line), skipLines(chunk, 0, last + 1 - line));
+    }
+    line += count;
+    if (chunk) endsInLine = !chunk.endsWith('\n');
+    if (text.length > MAX_READ) return cutShort(text, first);
+    if (line > last) break;
+  }
+  if (text || first === 1) return text;
+  throw toolError(`${shown} ends at line ${endsInLine ? line : line - 1}.`);
+}
+
+function cutShort(text: string, firstLine: number): string {
+  const whole = text.slice(0, text.lastIndexOf('\n', MAX_READ - 1) + 1);
+  if (whole) return `${whole}[Go on with start_line=${firstLine + linesBefore(whole, whole.length)}.]`;
+  return `${partOf(text, 0, MAX_READ)}\n[Line ${firstLine} goes on. Read it with start and bytes.]`;
 }

@@ -1,11 +1,13 @@
 import { stat } from 'node:fs/promises';
-import { dirname, posix } from 'node:path';
+import { posix } from 'node:path';
 import { type CallContext, toolError } from '@toolspan/tools-generics';
+import { explained } from '../files/file-errors.ts';
+import { partOf } from '../files/lines.ts';
 import { locate } from '../files/locate.ts';
 import { findProgram } from '../processes/find-program.ts';
-import { MAX_SEARCHED_BYTES, type Match, type Search } from '../search/match.ts';
+import type { Match, Search } from '../search/match.ts';
 import { ripgrep } from '../search/ripgrep.ts';
-import { scanFiles } from '../search/scan-files.ts';
+import { scanFile, scanFolder } from '../search/scan-files.ts';
 
 const MAX_MATCHES = 200;
 const MAX_LINE_LENGTH = 240;
@@ -17,7 +19,7 @@ interface SearchInput {
    * @maxLength 10000
    */
   pattern: string;
-  /** A folder or file to search. By default, the working folder */
+  /** A folder or file. By default, the working folder. Name a file over 16 MiB to search it */
   path?: string;
 }
 
@@ -30,28 +32,32 @@ interface SearchInput {
 export async function fileRg({ pattern, path = '.' }: SearchInput, context?: CallContext): Promise<string> {
   const place = await locate(path, 'read');
   const found = await stat(place.real).catch(() => undefined);
-  if (found?.isFile() && found.size > MAX_SEARCHED_BYTES)
-    throw toolError(`${place.shown} is too large to search. Read it in parts, or use the shell.`);
   if (!found?.isFile() && !found?.isDirectory())
     throw toolError(`There is no file or folder ${place.shown}. Leave out path to search everything.`);
-  const search: Search = found.isFile()
-    ? { pattern, folder: dirname(place.real), file: place.real, signal: context?.signal }
-    : { pattern, folder: place.real, signal: context?.signal };
+  const search = { pattern, folder: place.real, signal: context?.signal };
   // One file is not worth a process.
-  const program = search.file ? undefined : findProgram('rg');
+  const matches = found.isFile() ? scanFile({ ...place, size: found.size }, search) : searchFolder(search);
   const lines: string[] = [];
-  for await (const match of program ? ripgrep(program, search) : scanFiles(search)) {
-    if (lines.length === MAX_MATCHES) return `${lines.join('\n')}\n[There are more. Narrow the pattern.]`;
-    const shown = search.file ? place.shown : posix.join(place.shown, match.path);
-    lines.push(`${shown}:${match.line}:${excerpt(match)}`);
-  }
-  return lines.join('\n') || 'No matches.';
+  return explained('search', place, async () => {
+    for await (const match of matches) {
+      if (lines.length === MAX_MATCHES)
+        return `${lines.join('\n')}\n[There are more. Narrow the pattern or the path.]`;
+      const shown = found.isFile() ? match.path : posix.join(place.shown, match.path);
+      lines.push(`${shown}:${match.line}:${excerpt(match)}`);
+    }
+    if (lines.length) return lines.join('\n');
+    return /\n|(?<![\\^])\\n/.test(pattern) ? 'No matches. A match cannot span lines.' : 'No matches.';
+  });
+}
+
+function searchFolder(search: Search): AsyncGenerator<Match> {
+  const program = findProgram('rg');
+  return program ? ripgrep(program, search) : scanFolder(search);
 }
 
 /** Of a long line, such as minified code, the part around the match. */
 function excerpt({ text, column }: Match): string {
-  if (text.length <= MAX_LINE_LENGTH) return text;
-  const start = Math.max(0, column - MAX_LINE_LENGTH / 3);
+  const start = text.length > MAX_LINE_LENGTH ? Math.max(0, column - MAX_LINE_LENGTH / 3) : 0;
   const end = start + MAX_LINE_LENGTH;
-  return `${start ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+  return `${start ? '…' : ''}${partOf(text, start, end)}${end < text.length ? '…' : ''}`;
 }

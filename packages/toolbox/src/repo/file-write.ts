@@ -2,7 +2,8 @@ import type { CallReview } from '@toolspan/tools-generics';
 import { lineEndOf, withLineEnds } from '../files/encoding.ts';
 import { locate, type Place } from '../files/locate.ts';
 import { reviewChange } from '../files/review-change.ts';
-import { bytesFor, readTextFile } from '../files/text-file.ts';
+import { bytesFor, checkWellFormed, readTextFile } from '../files/text-file.ts';
+import { openText } from '../files/text-reader.ts';
 import { shortDiff, unifiedDiff } from '../files/unified-diff.ts';
 import { appendToFile, checkWritable, inTurn, replaceFile } from '../files/write-safely.ts';
 
@@ -40,18 +41,24 @@ async function planWrite(
   place: Place,
   { data, append }: WriteInput,
 ): Promise<{ bytes: Buffer; diff: string }> {
-  await checkWritable(place);
+  checkWellFormed({ data });
+  const stats = await checkWritable(place);
   const old = await readTextFile(place);
   if (old === 'absent')
     return { bytes: Buffer.from(data), diff: await unifiedDiff(place.shown, undefined, data) };
   if (typeof old === 'string') {
     const note = `The old content, ${append ? 'kept' : 'replaced'}, is ${old === 'binary' ? old : 'too large to show'}.`;
-    return { bytes: Buffer.from(data), diff: `${note}\n${await unifiedDiff(place.shown, '', data)}` };
+    const form = await openText(place.real, stats?.size ?? 0);
+    await form?.close();
+    const text = withLineEnds(data, form?.lineEnd);
+    const bytes = append && form ? bytesFor(place, { text, encoding: form.encoding }) : Buffer.from(data);
+    return { bytes, diff: `${note}\n${await unifiedDiff(place.shown, '', data)}` };
   }
   const mark = !append && old.text.startsWith('\ufeff') && !data.startsWith('\ufeff') ? '\ufeff' : '';
   const text = mark + withLineEnds(data, lineEndOf(old.text));
-  return {
-    bytes: bytesFor(place, { text, encoding: old.encoding }),
-    diff: await unifiedDiff(place.shown, old.text, append ? old.text + text : text),
-  };
+  const bytes = bytesFor(place, { text, encoding: old.encoding });
+  const after = append ? old.text + text : text;
+  if (after === old.text)
+    return { bytes, diff: `No change: ${place.shown} has this text already, and keeps its own line ends.` };
+  return { bytes, diff: await unifiedDiff(place.shown, old.text, after) };
 }

@@ -12,7 +12,7 @@ interface ShellInput {
 }
 
 /**
- * Run a shell command in the working folder, and get its output. Each call is a new shell with no input.
+ * Run a shell command in the working folder, and get stdout and stderr. Each call is a new shell with no input.
  * @doc-code-tool
  * @destructive
  * @openWorld

@@ -1,11 +1,9 @@
-/** Larger files are data rather than source, and are not searched. */
+/** Larger files are data rather than source, and are searched only when they are named. */
 export const MAX_SEARCHED_BYTES: number = 16 * 1024 * 1024;
 
 export interface Search {
   pattern: string;
   folder: string;
-  /** The only file in the folder to search. */
-  file?: string;
   signal: AbortSignal | undefined;
 }
 

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { toolError } from '@toolspan/tools-generics';
 import { decodeText } from '@toolspan/tools-generics/internal';
 import { displayPath } from '../files/resolve-links.ts';
 import { childEnvironment } from '../processes/environment.ts';
 import { MAX_SEARCHED_BYTES, type Match, type Search } from './match.ts';
-import { scanFiles } from './scan-files.ts';
+import { scanFolder } from './scan-files.ts';
 import { isInRepository } from './walk-files.ts';
 
 /** ripgrep gives base64 for what is not UTF-8. */
@@ -14,16 +15,21 @@ interface MatchEvent {
   data: { path: Data; lines: Data; line_number: number; submatches: { start: number }[] };
 }
 
-const FLAGS = ['--json', '--no-config', '--no-messages', '--hidden', '--glob=!.git', '--crlf', '--sort=path'];
+const FLAGS = [
+  ...['--json', '--no-config', '--no-messages', '--crlf', '--sort=path'],
+  ...['--hidden', '--glob=!.git', '--no-ignore-dot', `--max-filesize=${MAX_SEARCHED_BYTES}`],
+];
 
 /** Searches with ripgrep, which is stopped as soon as the caller has seen enough. */
 export async function* ripgrep(program: string, search: Search): AsyncGenerator<Match> {
   const { pattern, folder, signal } = search;
   if (pattern.includes('\0')) throw toolError('The pattern may hold no NUL.', 'invalid_input');
   const outsideGit = isInRepository(folder) ? [] : ['--no-require-git'];
+  // It reports each match in a line, and a minified file can have millions. So the first takes the rest of its line.
+  const oncePerLine = `(?:${pattern})(?-u:.)*`;
   const child = process
     .getBuiltinModule('node:child_process')
-    .spawn(program, [...FLAGS, ...outsideGit, `--max-filesize=${MAX_SEARCHED_BYTES}`, '-e', pattern, '.'], {
+    .spawn(program, [...FLAGS, ...outsideGit, '-e', oncePerLine, '.'], {
       cwd: folder,
       env: childEnvironment(),
       stdio: ['ignore', 'pipe', 'ignore'],
@@ -35,7 +41,7 @@ export async function* ripgrep(program: string, search: Search): AsyncGenerator<
 
   let searched = false;
   try {
-    for await (const line of process.getBuiltinModule('node:readline').createInterface(child.stdout)) {
+    for await (const line of linesOf(child.stdout)) {
       searched = true;
       if (line.startsWith('{"type":"match"')) yield toMatch(JSON.parse(line), folder);
     }
@@ -45,7 +51,18 @@ export async function* ripgrep(program: string, search: Search): AsyncGenerator<
   }
   signal?.throwIfAborted();
   // It refused the pattern, perhaps for a look-ahead or a bare brace. The scan takes those, or says what is wrong.
-  if (!searched) yield* scanFiles(search);
+  if (!searched) yield* scanFolder(search);
+}
+
+/** Some versions of readline also end a line at U+2028, which JSON may hold. */
+async function* linesOf(output: Readable): AsyncGenerator<string> {
+  let unfinished = '';
+  for await (const chunk of output.setEncoding('utf8')) {
+    const lines = (chunk as string).split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    yield* lines;
+  }
 }
 
 function toMatch({ data }: MatchEvent, folder: string): Match {
@@ -54,7 +71,7 @@ function toMatch({ data }: MatchEvent, folder: string): Match {
     path: displayPath(folder, join(folder, bytesOf(data.path).toString())),
     line: data.line_number,
     column: bytes.toString('utf8', 0, data.submatches[0]?.start ?? 0).length,
-    text: decodeText(bytes).replace(/\n$/, ''),
+    text: decodeText(bytes).replace(/\n$/, '').replaceAll('\n', ' '),
   };
 }
 

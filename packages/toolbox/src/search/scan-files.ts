@@ -1,60 +1,106 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { toolError } from '@toolspan/tools-generics';
-import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
-import { detectEncoding } from '../files/encoding.ts';
 import { displayPath } from '../files/resolve-links.ts';
+import { openText } from '../files/text-reader.ts';
+import { withinTime } from '../time-limit.ts';
+import { compilePattern } from './compile-pattern.ts';
 import { MAX_SEARCHED_BYTES, type Match, type Search } from './match.ts';
 import { walkFiles } from './walk-files.ts';
 
-const MAX_MS_PER_FILE = 5000;
+/** Setting a time limit starts a thread, so small files share one. */
+const BATCH_CHARACTERS = 256 * 1024;
 
-/** Searches without ripgrep. */
-export async function* scanFiles({ pattern, folder, file: only, signal }: Search): AsyncGenerator<Match> {
-  const expression = compile(pattern);
-  // A pattern that backtracks without end would block this thread, and only a script's time limit can stop it.
-  const vm = process.getBuiltinModule('node:vm');
-  const script = new vm.Script('work()');
-  const sandbox = vm.createContext();
-
-  for await (const file of only ? [only] : walkFiles(folder, signal)) {
-    signal?.throwIfAborted();
-    const path = displayPath(folder, file);
-    const lines = await linesOf(file).catch(() => []);
-    let columns: number[];
-    try {
-      sandbox.work = () => lines.map((line) => line.search(expression));
-      columns = script.runInContext(sandbox, { timeout: MAX_MS_PER_FILE });
-    } catch {
-      throw toolError(
-        `The pattern takes too long on ${path}. Simplify it: avoid nested repeats such as (a+)+.`,
-      );
-    }
-    for (const [at, column] of columns.entries()) {
-      if (column >= 0) yield { path, line: at + 1, column, text: lines[at] as string };
-    }
-  }
+/** Whole lines of a file. */
+interface Block {
+  path: string;
+  firstLine: number;
+  lines: string[];
+  characters: number;
 }
 
-async function linesOf(file: string): Promise<string[]> {
-  const { size } = await stat(file);
-  if (!size || size > MAX_SEARCHED_BYTES) return [];
-  const bytes = await readFile(file);
-  return detectEncoding(bytes) ? decodeText(bytes).replace(/\n$/, '').split('\n') : [];
+/** Searches a folder without ripgrep. */
+export function scanFolder({ pattern, folder, signal }: Search): AsyncGenerator<Match> {
+  async function* blocks(): AsyncGenerator<Block> {
+    for await (const file of walkFiles(folder, signal)) {
+      try {
+        const { size } = await stat(file);
+        if (size && size <= MAX_SEARCHED_BYTES)
+          yield* blocksOf(file, size, displayPath(folder, file), signal);
+      } catch {
+        // One file that cannot be read is no reason to give up on the rest.
+        signal?.throwIfAborted();
+      }
+    }
+  }
+  return matchesIn(blocks(), pattern);
 }
 
-function compile(pattern: string): RegExp {
-  const [source, flags] = pattern.startsWith('(?i)') ? [pattern.slice(4), 'i'] : [pattern, ''];
-  try {
-    return new RegExp(source, `${flags}u`);
-  } catch {
-    // Unicode mode refuses harmless escapes, such as `\-`.
+/** Searches one file of any size. `shown` is its name in the matches. */
+export function scanFile(
+  { real, shown, size }: { real: string; shown: string; size: number },
+  { pattern, signal }: Omit<Search, 'folder'>,
+): AsyncGenerator<Match> {
+  return matchesIn(blocksOf(real, size, shown, signal), pattern);
+}
+
+async function* matchesIn(blocks: AsyncIterable<Block>, pattern: string): AsyncGenerator<Match> {
+  const expression = compilePattern(pattern);
+  let batch: Block[] = [];
+  let characters = 0;
+  for await (const block of blocks) {
+    batch.push(block);
+    characters += block.characters;
+    if (characters < BATCH_CHARACTERS) continue;
+    yield* search(batch, expression);
+    [batch, characters] = [[], 0];
   }
+  yield* search(batch, expression);
+}
+
+function search(batch: Block[], expression: RegExp): Match[] {
+  let reached = '';
+  const matches = withinTime(() => {
+    const found: Match[] = [];
+    for (const { path, firstLine, lines } of batch) {
+      reached = path;
+      lines.forEach((text, at) => {
+        const column = text.search(expression);
+        if (column >= 0) found.push({ path, line: firstLine + at, column, text });
+      });
+    }
+    return found;
+  });
+  if (matches) return matches;
+  throw toolError(
+    `The pattern takes too long on ${reached}. Simplify it: avoid nested repeats such as (a+)+.`,
+  );
+}
+
+async function* blocksOf(
+  file: string,
+  size: number,
+  path: string,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Block> {
+  const reader = await openText(file, size);
+  if (!reader) throw toolError(`${path} holds binary data, so it cannot be searched.`);
   try {
-    return new RegExp(source, flags);
-  } catch (error) {
-    throw toolError(
-      `${messageOf(error)}. Put \\ before a character that is meant literally.`,
-      'invalid_input',
-    );
+    let firstLine = 1;
+    let unfinished = '';
+    for await (const chunk of reader.chunks(signal)) {
+      const lines = chunk.split('\n');
+      lines[0] = unfinished + lines[0];
+      const characters = unfinished.length + chunk.length;
+      unfinished = lines.pop() ?? '';
+      if (lines.length) yield { path, firstLine, lines, characters };
+      firstLine += lines.length;
+      if (unfinished.length > MAX_SEARCHED_BYTES)
+        throw toolError(
+          `Line ${firstLine} of ${path} is too long to search. Read it in parts, or use the shell.`,
+        );
+    }
+    if (unfinished) yield { path, firstLine, lines: [unfinished], characters: unfinished.length };
+  } finally {
+    await reader.close();
   }
 }

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { decodeText } from '@toolspan/tools-generics/internal';
 import type { Ignore } from 'ignore';
 import { displayPath } from '../files/resolve-links.ts';
+import { MAX_SEARCHED_BYTES } from './match.ts';
 
 /** The rules of one ignore file, and the folder that they count from. */
 interface Rules {
@@ -17,11 +18,13 @@ export async function* walkFiles(start: string, signal: AbortSignal | undefined)
     signal?.throwIfAborted();
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const hasRules = entries.some(({ name }) => name === '.gitignore' || name === '.git');
-    const rules = hasRules ? [...(await rulesIn(folder)), ...inherited] : inherited;
+    // A repository inside another follows its own rules alone.
+    const outer = entries.some(({ name }) => name === '.git') ? [] : inherited;
+    const rules = hasRules ? [...(await rulesIn(folder)), ...outer] : outer;
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
       if (entry.name === '.git' || isIgnored(path, entry.isDirectory(), rules)) continue;
-      if (entry.isDirectory()) yield* walk(path, rules);
+      if (entry.isDirectory()) yield* walk(path, await Promise.all(rules.map((set) => admitting(path, set))));
       else if (entry.isFile()) yield path;
     }
   }
@@ -45,14 +48,29 @@ function foldersAbove(folder: string): string[] {
 }
 
 async function rulesIn(folder: string): Promise<Rules[]> {
-  const { default: ignore } = await import('ignore');
-  const files = await Promise.all(
-    ['.gitignore', '.git/info/exclude'].map((name) => readFile(join(folder, name)).catch(() => undefined)),
-  );
-  const options = { ignorecase: false, allowRelativePaths: true };
-  return files.flatMap((bytes) =>
-    bytes ? [{ folder, patterns: ignore(options).add(decodeText(bytes)) }] : [],
-  );
+  const found: Rules[] = [];
+  for (const name of ['.gitignore', '.git/info/exclude']) {
+    const bytes = await readRules(join(folder, name)).catch(() => undefined);
+    if (bytes) found.push({ folder, patterns: (await noPatterns()).add(decodeText(bytes)) });
+  }
+  return found;
+}
+
+/** A nearer file may let in a folder that these rules ignore. They must not go on to ignore all that it holds. */
+async function admitting(path: string, rules: Rules): Promise<Rules> {
+  if (!isIgnored(path, true, [rules])) return rules;
+  const literal = displayPath(rules.folder, path).replace(/[\\*?[]/g, '\\$&');
+  return { ...rules, patterns: (await noPatterns()).add(rules.patterns).add(`!/${literal}/`) };
+}
+
+async function noPatterns(): Promise<Ignore> {
+  return (await import('ignore')).default({ ignorecase: false, allowRelativePaths: true });
+}
+
+/** A pipe would block for ever, and a link to a device would never end. */
+async function readRules(file: string): Promise<Buffer | undefined> {
+  const stats = await stat(file);
+  return stats.isFile() && stats.size <= MAX_SEARCHED_BYTES ? readFile(file) : undefined;
 }
 
 /** The nearest file that says anything about a path decides. */

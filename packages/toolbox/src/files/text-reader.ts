@@ -1,0 +1,83 @@
+import { isUtf8 } from 'node:buffer';
+import { open } from 'node:fs/promises';
+import { decode, detectEncoding, type Encoding, lineEndOf, SNIFFED_BYTES, withLineEnds } from './encoding.ts';
+
+const CHUNK_BYTES = 1024 * 1024;
+
+/** Holds the rest of a character that a range cuts. */
+const MARGIN = 4;
+
+/** Reads a text file of any size in bounded memory. What it gives is as models see it: see `plainText`. */
+export interface TextReader {
+  /** As the file's start suggests. */
+  readonly encoding: Encoding;
+  readonly lineEnd: string | undefined;
+  /** A character belongs to the range that it starts in, so ranges that follow one another add up to the file. */
+  range(start: number, length: number): Promise<string>;
+  /** The whole text, in parts. */
+  chunks(signal: AbortSignal | undefined): AsyncGenerator<string>;
+  close(): Promise<void>;
+}
+
+/** Opens a regular file. Nothing if it is binary. */
+export async function openText(path: string, size: number): Promise<TextReader | undefined> {
+  const file = await open(path);
+  const readAt = async (position: number, most: number): Promise<Buffer> => {
+    const length = Math.max(0, Math.min(most, size - position));
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
+    return buffer.subarray(0, bytesRead);
+  };
+  const head = await readAt(0, SNIFFED_BYTES + MARGIN).catch(async (error) => {
+    await file.close();
+    throw error;
+  });
+  const sniffed = detectEncoding(head);
+  if (!sniffed) return void (await file.close());
+  const encoding = sniffed === 'windows-1252' && isUtf8Between(head, 0, SNIFFED_BYTES) ? 'utf-8' : sniffed;
+
+  async function range(start: number, length: number): Promise<string> {
+    const from = Math.max(0, start - MARGIN - (start % 2));
+    const [first, last] = [start - from, start - from + length];
+    const bytes = !from && size <= head.length ? head : await readAt(from, last + MARGIN);
+    // The first accent of a Latin-1 file may come late.
+    const as = encoding === 'utf-8' && !isUtf8Between(bytes, first, last) ? 'windows-1252' : encoding;
+    const text = decode(bytes.subarray(boundary(bytes, first, as), boundary(bytes, last, as)), as);
+    return withLineEnds(start ? text : text.replace(/^\ufeff/, ''), '\n');
+  }
+
+  return {
+    encoding,
+    get lineEnd() {
+      return lineEndOf(decode(head, encoding));
+    },
+    range,
+    async *chunks(signal) {
+      for (let start = 0; start < size; start += CHUNK_BYTES) {
+        signal?.throwIfAborted();
+        yield await range(start, CHUNK_BYTES);
+      }
+    },
+    close: () => file.close(),
+  };
+}
+
+/** Whether every character that has a byte in the range is UTF-8. */
+function isUtf8Between(bytes: Buffer, first: number, last: number): boolean {
+  let start = first;
+  while (start > Math.max(0, first - 3) && (bytes[start] ?? 0) >> 6 === 0b10) start--;
+  return isUtf8(bytes.subarray(start, boundary(bytes, last, 'utf-8')));
+}
+
+/** The first offset from this one on that is inside neither a character nor a CRLF. */
+function boundary(bytes: Buffer, offset: number, encoding: Encoding): number {
+  const width = encoding.startsWith('utf-16') ? 2 : 1;
+  const unitAt = (at: number): number => {
+    if (at < 0 || at + width > bytes.length) return 0;
+    return encoding === 'utf-16be' ? bytes.readUInt16BE(at) : bytes.readUIntLE(at, width);
+  };
+  const continues = (unit: number): boolean =>
+    width === 2 ? unit >> 10 === 0b110111 : encoding === 'utf-8' && unit >> 6 === 0b10;
+  let at = offset + (offset % width);
+  while (at < offset + 3 && continues(unitAt(at))) at += width;
+  return unitAt(at - width) === 0x0d && unitAt(at) === 0x0a ? at + width : at;
+}
