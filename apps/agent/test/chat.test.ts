@@ -37,10 +37,25 @@ describe('the chat, in a terminal', () => {
     place.server.script(calling('shell_exec', { command: 'until [ -e go ]; do sleep 0.1; done' }), 'Done.');
     const chat = inTerminal(place, ['--yes']);
     await chat.enter('Wait', /. shell_exec/);
+    // A terminal marks a paste only while it is asked to.
+    expect(chat.raw()).not.toContain('\x1b[?2004l');
     chat.type('ahead');
     place.write('go', '');
     await chat.sees(/\n> ahead$/);
     expect(chat.raw().split('ahead')[0]).toContain('Done.');
+  });
+
+  it('repeats nothing when the window is narrowed in mid-answer', async () => {
+    const place = await sandboxWithModel();
+    const text = `Start.\n\n- first\n- second ${'word '.repeat(30)}end`;
+    place.server.script({ text, delivery: 'hang' });
+    const chat = inTerminal(place);
+    await chat.enter('Talk', /second/);
+    chat.resize(30);
+    await expect.poll(chat.raw, { timeout: 30_000 }).toContain('• second word word word word w\r');
+    chat.type(CTRL_C);
+    await chat.sees(/Interrupted/);
+    expect(chat.screen().match(/Start|first|second/g)).toEqual(['Start', 'first', 'second']);
   });
 
   it('shows a diff or a command, and takes once, always, or no with a reason', async () => {

@@ -36,5 +36,9 @@ export function inTerminal({ cwd, env }, args = [], variables = {}) {
     child.write(`${line}\r`);
     await sees(pattern);
   }
-  return { type: (keys) => child.write(keys), screen, sees, enter, exited, raw: () => raw };
+  function resize(cols) {
+    emulator.resize(cols, size.rows);
+    child.resize(cols, size.rows);
+  }
+  return { resize, type: (keys) => child.write(keys), screen, sees, enter, exited, raw: () => raw };
 }

@@ -5,9 +5,9 @@ import { RunView } from '../terminal/run-view.ts';
 import { openModel } from '../wiring/models/open-model.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { ChatState } from './chat-state.ts';
-import { hideTyping } from './hide-typing.ts';
 import { lineEditor, pipedLines } from './line-editor.ts';
 import { commandNames, runSlashCommand } from './slash-commands.ts';
+import { takeKeyboard } from './take-keyboard.ts';
 
 /** A slash and a word. A path such as `/etc/hosts is odd` is a prompt. */
 const SLASH_COMMAND = /^\/([\w:-]+)(?:\s+(.*))?$/s;
@@ -29,7 +29,7 @@ export async function chat(
   note(`toolspan · ${model.id} · ${registry.list().length} tools · /help for commands, Ctrl-D to leave`);
   if (conversation.messages.length)
     note(`Resumed ${conversation.id}, with ${conversation.messages.length} messages.`);
-  const showTyping = hideTyping();
+  const releaseKeyboard = takeKeyboard();
   try {
     for (let line = firstPrompt || (await read()); line !== undefined; line = await read()) {
       const input = line.trim();
@@ -40,7 +40,7 @@ export async function chat(
       note(`Go on later with: toolspan --resume ${state.conversation.id}`);
     return 0;
   } finally {
-    showTyping();
+    releaseKeyboard();
     await state.close();
   }
 }

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { createInterface, type Key } from 'node:readline';
 import { untilAborted } from '../process/interrupts.ts';
 import { note, printToStderr } from '../terminal/output.ts';
-import { isLiveTerminal, paint } from '../terminal/style.ts';
+import { paint } from '../terminal/style.ts';
 
 /** Reads the next input. Gives nothing when the user leaves. */
 export type ReadInput = () => Promise<string | undefined>;
@@ -20,9 +20,11 @@ export function pipedLines(signal: AbortSignal): ReadInput {
 /** Reads inputs with line editing, history and completion. A paste of several lines is one input. */
 export function lineEditor(historyFile: string, commands: () => string[], signal: AbortSignal): ReadInput {
   const history = readHistory(historyFile);
-  /** Inputs that were typed ahead, and the line that was being typed. */
+  // What came ahead of its prompt: whole inputs, then the finished lines and the last line of the next.
   const entered: string[] = [];
+  let lines: string[] = [];
   let partial = '';
+  let pasting = false;
 
   const complete = (line: string): [string[], string] => [
     line.startsWith('/') ? commands().filter((name) => name.startsWith(line)) : [],
@@ -38,15 +40,15 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
       completer: complete,
       signal,
     });
-    let lines: string[] = [];
-    let pasting = false;
     let warned = false;
+    let hasRecalled = false;
     const prompt = (): void => {
       reader.setPrompt(paint('cyan', lines.length ? '… ' : '> '));
       reader.prompt();
     };
     const onKey = (_text: string, key: Key | undefined): void => {
       if (key?.name === 'paste-start' || key?.name === 'paste-end') pasting = key.name === 'paste-start';
+      if (key?.name === 'up' || (key?.ctrl && key.name === 'p')) hasRecalled = true;
       // A pasted tab is text. Without its name, the reader doesn't take it as a request to complete.
       if (pasting && key?.name === 'tab') key.name = undefined;
     };
@@ -56,7 +58,8 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
         lines.push(pasting ? line : line.slice(0, -1));
         return prompt();
       }
-      entered.push([...lines, line].join('\n').replaceAll(BREAK, '\n'));
+      const input = [...lines, line].join('\n');
+      entered.push(hasRecalled ? input.replaceAll(BREAK, '\n') : input);
       lines = [];
       // The rest of what came with this line is read first.
       queueMicrotask(() => {
@@ -68,6 +71,7 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
       const wasEmpty = !reader.line && !lines.length;
       if (wasEmpty && warned) return void process.emit('SIGINT', 'SIGINT');
       warned = wasEmpty;
+      pasting = false;
       lines = [];
       reader.write('', { ctrl: true, name: 'e' });
       reader.write('', { ctrl: true, name: 'u' });
@@ -76,14 +80,12 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
     });
 
     process.stdin.prependListener('keypress', onKey);
-    markPastes(true);
     printToStderr('\n');
     prompt();
     reader.write(partial);
     return new Promise((resolve) => {
       reader.once('close', () => {
         process.stdin.off('keypress', onKey);
-        markPastes(false);
         resolve();
       });
     });
@@ -96,11 +98,6 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
     else if (input.trim()) remember(historyFile, history, input.replaceAll('\n', BREAK));
     return input;
   };
-}
-
-/** Has the terminal mark where a paste starts and ends. */
-function markPastes(on: boolean): void {
-  if (isLiveTerminal()) printToStderr(on ? '\x1b[?2004h' : '\x1b[?2004l');
 }
 
 function readHistory(file: string): string[] {

@@ -19,14 +19,16 @@ export async function answerView(): Promise<AnswerView> {
 function plainAnswer(): AnswerView {
   const clean = plainStream();
   let last = '';
+  function push(text?: string): void {
+    const shown = clean(text);
+    if (shown) print(shown);
+    last = shown || last;
+  }
   return {
-    push(text) {
-      const shown = clean(text);
-      if (shown) print(shown);
-      last = shown || last;
-    },
+    push,
     growing: () => (last ? '' : undefined),
     end() {
+      push();
       if (last && !last.endsWith('\n')) print('\n');
       last = '';
     },
@@ -51,6 +53,7 @@ async function renderedAnswer(): Promise<AnswerView> {
       return growing;
     },
     end() {
+      markdown.push(clean());
       if (open) print(markdown.take(true).complete);
       open = false;
     },

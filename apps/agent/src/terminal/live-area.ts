@@ -10,6 +10,7 @@ export interface LiveArea {
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 80;
+const MAX_CHARS = 10_000;
 
 let area: Promise<LiveArea> | undefined;
 let holds = 0;
@@ -30,16 +31,36 @@ export async function withoutLiveArea<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
+/** log-update would erase as many rows as it drew, and so leave some behind once a narrowed window has wrapped them anew. */
 async function createLiveArea(): Promise<LiveArea> {
-  const { createLogUpdate } = await import('log-update');
-  const update = createLogUpdate(process.stderr, { showCursor: true });
+  const { default: wrap } = await import('wrap-ansi');
+  const { stderr } = process;
   let timer: NodeJS.Timeout | undefined;
   let frame = 0;
-  beforeOutput(update.clear);
+  let drawn = '';
+  beforeOutput(clear);
+
+  const rowsOf = (text: string): string[] =>
+    wrap(text, stderr.columns || 80, { hard: true, wordWrap: false, trim: false }).split('\n');
+  const erasure = (): string => (drawn ? `\r\x1b[${rowsOf(drawn).length}A\x1b[J` : '');
+
+  function clear(): void {
+    if (drawn) stderr.write(erasure());
+    drawn = '';
+  }
+
+  function update(text: string): void {
+    // What scrolls off the screen cannot be erased, so room is left for the rows that narrowing adds.
+    const most = Math.ceil((stderr.rows || 24) / 3);
+    const tail = text.split('\n').slice(-most).join('\n').slice(-MAX_CHARS);
+    const next = rowsOf(tail.replaceAll('\t', '    ')).slice(-most).join('\n');
+    if (next !== drawn) stderr.write(`${erasure()}${next}\n`);
+    drawn = next;
+  }
 
   function hide(): void {
     clearInterval(timer);
-    update.clear();
+    clear();
   }
 
   function show(draw: (spinner: string) => string): void {
@@ -48,7 +69,7 @@ async function createLiveArea(): Promise<LiveArea> {
       if (holds) return;
       const text = draw(paint('cyan', FRAMES.charAt(frame++ % FRAMES.length)));
       if (text) update(text);
-      else update.clear();
+      else clear();
     }, FRAME_MS).unref();
   }
 

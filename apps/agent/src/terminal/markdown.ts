@@ -1,8 +1,21 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import stringWidth from 'string-width';
 import { paintDiff } from './diff.ts';
 import { paint } from './style.ts';
 
-const { stripVTControlCharacters } = process.getBuiltinModule('node:util');
+/** Reading emphasis and links takes about a step for each mark and character. Past this, they show as typed. */
+const MAX_INLINE_STEPS = 1_000_000;
+
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){40}/m;
+
+class BoundedLexer extends Lexer {
+  override inlineTokens(text: string, tokens: Token[] = []): Token[] {
+    const marks = text.match(/[*_~[]/g)?.length ?? 0;
+    if (marks * text.length <= MAX_INLINE_STEPS) return super.inlineTokens(text, tokens);
+    tokens.push({ type: 'text', raw: text, text });
+    return tokens;
+  }
+}
 
 /** Renders Markdown that is still arriving. The caller has made it plain. */
 export class MarkdownStream {
@@ -14,18 +27,26 @@ export class MarkdownStream {
 
   /** Takes the blocks that are complete, and renders the last, which may still grow. With `all`, it is taken too. */
   take(all = false): { complete: string; growing: string } {
-    const tokens: Token[] = Lexer.lex(this.#source);
+    const tokens = lex(this.#source);
     const open = all ? tokens.length : tokens.findLastIndex((token) => token.type !== 'space');
-    const growing = tokens.splice(Math.max(open, 0));
-    if (all || tokens.length) this.#source = this.#rest(tokens, all);
-    const complete = blocks(tokens, '\n\n');
-    return { complete: complete && `${complete}\n${all ? '' : '\n'}`, growing: blocks(growing, '\n\n') };
+    const taken = tokens.slice(0, Math.max(open, 0));
+    // Counted from the front, since the lexer trims the end of a block that is not closed yet.
+    const raw = taken.map((token) => token.raw).join('');
+    // It also drops or rewrites some odd blocks. Then the place to cut is not known, and the text stays open.
+    if (!all && !this.#source.startsWith(raw)) return { complete: '', growing: blocks(tokens, '\n\n') };
+    this.#source = all ? '' : this.#source.slice(raw.length);
+    const complete = blocks(taken, '\n\n');
+    return {
+      complete: complete && `${complete}\n${all ? '' : '\n'}`,
+      growing: blocks(tokens.slice(taken.length), '\n\n'),
+    };
   }
+}
 
-  /** Counted from the front, since the lexer trims the end of a block that is not closed yet. */
-  #rest(taken: Token[], all: boolean): string {
-    return all ? '' : this.#source.slice(taken.reduce((length, token) => length + token.raw.length, 0));
-  }
+/** Text that is nested too deep for the stack, or for a screen, stays as it is. */
+function lex(source: string): Token[] {
+  if (!TOO_DEEP.test(source)) return new BoundedLexer().lex(source);
+  return [{ type: 'html', raw: source }];
 }
 
 function blocks(tokens: Token[], gap: string): string {
@@ -57,9 +78,10 @@ function block(token: MarkedToken): string {
   }
 }
 
-function list({ items, ordered, start }: Tokens.List): string {
-  const rows = items.map((item, index) => {
-    const bullet = ordered ? `${Number(start) + index}. ` : '• ';
+function list({ items, ordered }: Tokens.List): string {
+  const rows = items.map((item) => {
+    // A model may mean its numbers, as in a list of years, so they are not counted anew.
+    const bullet = ordered ? `${/\d+/.exec(item.raw)}. ` : '• ';
     const box = item.task ? (item.checked ? '[x] ' : '[ ] ') : '';
     return prefixed(box + blocks(item.tokens, '\n'), bullet, ' '.repeat(bullet.length));
   });
@@ -68,7 +90,7 @@ function list({ items, ordered, start }: Tokens.List): string {
 
 function table({ header, rows }: Tokens.Table): string {
   const cells = [header, ...rows].map((row) => row.map((cell) => inline(cell.tokens)));
-  const width = (text = ''): number => [...stripVTControlCharacters(text)].length;
+  const width = (text = ''): number => stringWidth(text);
   const widths = header.map((_, column) => Math.max(...cells.map((row) => width(row[column]))));
   const [head = '', ...body] = cells.map((row) =>
     row
