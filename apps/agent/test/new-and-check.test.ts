@@ -1,9 +1,9 @@
 import { exec } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
-import { EXAMPLES, sandbox } from './command.ts';
+import { COMMAND, EXAMPLES, sandbox } from './command.ts';
 
 describe('toolspan new', () => {
   it.each([
@@ -22,6 +22,16 @@ describe('toolspan new', () => {
       await expect(test()).rejects.toThrow();
     },
   );
+
+  it("writes a test that passes on a teammate's machine, with toolspan on the PATH", async () => {
+    const [mine, theirs] = [sandbox(), sandbox({ 'bin/toolspan': `#!/bin/sh\nexec node "${COMMAND}" "$@"` })];
+    await mine.run(['new', 'tool', 'greet']);
+    expect(readFileSync(join(mine.cwd, 'tools/greet.test.mjs'), 'utf8')).not.toMatch(/"(file:)?\//);
+    cpSync(mine.cwd, join(theirs.cwd, 'far/away/clone'), { recursive: true });
+    chmodSync(join(theirs.cwd, 'bin/toolspan'), 0o755);
+    const env = { ...theirs.env, PATH: `${join(theirs.cwd, 'bin')}:${theirs.env.PATH}` };
+    await promisify(exec)('node --test far/away/clone/tools/greet.test.mjs', { cwd: theirs.cwd, env });
+  });
 
   it('refuses bad names, and writes nothing', async () => {
     const { run, cwd } = sandbox();

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { dirname, relative, sep } from 'node:path';
 import { toolNameOf } from '@toolspan/tools-generics/internal';
 import { UsageError } from '../cli/usage-error.ts';
 import type { NewName } from './read-name.ts';
@@ -44,12 +43,12 @@ export async function ${identifier}(text: string, minLength = 1): Promise<{ word
 `;
   const test = `${nodeTestHead(`${stem}.test.mjs`, '--tools', `${name}.ts`)}
 test('${name} counts the long words', () => {
-  const record = toolspan('call', '${name}', JSON.stringify({ text: 'one two three', minLength: 4 }));
+  const record = toolspan('call ${name} -', { text: 'one two three', minLength: 4 });
   assert.deepEqual(record.error ?? record.output, { words: 1 });
 });
 
 test('${name} needs a text', () => {
-  assert.equal(toolspan('call', '${name}', '{}').error?.code, 'invalid_input');
+  assert.equal(toolspan('call ${name}').error?.code, 'invalid_input');
 });
 `;
   return {
@@ -130,7 +129,7 @@ test('${name} follows the Agent Skills format', () => {
 });
 
 test('${name} gives its instructions, with the arguments filled in', () => {
-  const record = toolspan('call', 'skill', JSON.stringify({ name: '${name}', arguments: 'notes.txt' }));
+  const record = toolspan('call skill -', { name: '${name}', arguments: 'notes.txt' });
   assert.match(record.error?.message ?? record.output, /points to: notes\\.txt/);
 });
 `;
@@ -144,28 +143,27 @@ test('${name} gives its instructions, with the arguments filled in', () => {
 
 /** The test goes through the command, so it needs nothing installed and meets the tool as a model does. */
 function nodeTestHead(testFile: string, flag: string, source: string): string {
+  const script = relative(dirname(testFile), realpathSync(String(process.argv[1])))
+    .split(sep)
+    .join('/');
   return `import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-const locate = (path) => fileURLToPath(new URL(path, import.meta.url));
-// The toolspan that wrote this test. Where it is somewhere else, set TOOLSPAN_SCRIPT to its toolspan.js.
-const script = process.env.TOOLSPAN_SCRIPT ?? locate(${JSON.stringify(scriptFrom(testFile))});
+const cwd = fileURLToPath(new URL('.', import.meta.url));
+// The toolspan that wrote this test, if it is there. Otherwise, the one on the PATH.
+const script = process.env.TOOLSPAN_SCRIPT ? resolve(process.env.TOOLSPAN_SCRIPT) : resolve(cwd, ${JSON.stringify(script)});
+const [command, ...head] = existsSync(script) ? [process.execPath, script] : ['toolspan'];
 
-function toolspan(...args) {
-  const source = ['--only', '${flag}', locate('${source}')];
-  const { stdout, stderr } = spawnSync(process.execPath, [script, ...args, ...source, '--json'], { encoding: 'utf8' });
-  assert.ok(stdout, stderr);
+function toolspan(words, input = {}) {
+  const args = [...head, ...words.split(' '), '--only', '${flag}', '${source}', '--json'];
+  const shell = process.platform === 'win32' && !head.length;
+  const { stdout, stderr } = spawnSync(command, args, { cwd, shell, input: JSON.stringify(input), encoding: 'utf8' });
+  assert.ok(stdout, stderr || 'Put toolspan on the PATH, or set TOOLSPAN_SCRIPT to its toolspan.js.');
   return JSON.parse(stdout);
 }
 `;
-}
-
-/** This command's own script: relative if it is inside the project, so that the test works in every clone. */
-function scriptFrom(testFile: string): string {
-  const script = realpathSync(String(process.argv[1]));
-  const inside = relative('', script);
-  if (inside.startsWith('..') || isAbsolute(inside)) return pathToFileURL(script).href;
-  return relative(dirname(testFile), script).split(sep).map(encodeURIComponent).join('/');
 }
