@@ -1,23 +1,27 @@
 import manifest from '../package.json' with { type: 'json' };
-import { COMMANDS, type Command } from './cli/commands.ts';
 import { helpText } from './cli/help.ts';
 import { parseCommandLine } from './cli/parse.ts';
 import { endProcess, refuseExit, stalled } from './process/exit.ts';
 import { listenForInterrupts } from './process/interrupts.ts';
-import { claimStdout, flushOutput, print, printJson, report, warn } from './terminal/output.ts';
+import {
+  claimStdout,
+  flushOutput,
+  hasPrintedJson,
+  print,
+  printJson,
+  report,
+  warn,
+} from './terminal/output.ts';
 
 /** Runs one command line, and ends the process: a tool that was abandoned must not keep it alive. */
 export async function main(argv: string[]): Promise<never> {
   const interrupts = listenForInterrupts();
-  let command: Command = COMMANDS.run;
-  let flags = { json: argv.includes('--json'), debug: argv.includes('--debug') };
+  const { command, args, flags, mistake } = await parseCommandLine(argv);
 
   async function dispatch(): Promise<number> {
-    const line = await parseCommandLine(argv);
-    command = line.command;
-    flags = { json: line.flags.json ?? false, debug: line.flags.debug ?? false };
-    if (line.flags.help || line.flags.version) {
-      print(line.flags.help ? helpText(command) : `${manifest.version}\n`);
+    if (mistake) throw mistake;
+    if (flags.help || flags.version) {
+      print(flags.help ? helpText(command) : `${manifest.version}\n`);
       return 0;
     }
     if (flags.debug) process.setSourceMapsEnabled(true);
@@ -27,10 +31,10 @@ export async function main(argv: string[]): Promise<never> {
     process.on('uncaughtException', (error) =>
       warn(`An error was thrown outside any call: ${describe(error)}`),
     );
-    const namesFiles = 'persona' in line.flags || 'output-schema' in line.flags;
-    const given = namesFiles ? (await import('./cli/file-flags.ts')).inlineFiles(line.flags) : line.flags;
+    const namesFiles = 'persona' in flags || 'output-schema' in flags;
+    const given = namesFiles ? (await import('./cli/file-flags.ts')).inlineFiles(flags) : flags;
     const { run } = await command.load();
-    return run({ args: line.args, flags: given, signal: interrupts.signal, interrupts });
+    return run({ args, flags: given, signal: interrupts.signal, interrupts });
   }
 
   function describe(error: unknown): string {
@@ -43,7 +47,7 @@ export async function main(argv: string[]): Promise<never> {
     const code = interrupted ? 'cancelled' : typeof given === 'string' ? given : 'error';
     const message = interrupted ? 'Interrupted.' : describe(error);
     report(message);
-    if (flags.json) printJson({ ...command.emptyJson, error: { code, message } });
+    if (flags.json && !hasPrintedJson()) printJson({ ...command.emptyJson, error: { code, message } });
     return code === 'bad_usage' ? 2 : 1;
   }
 

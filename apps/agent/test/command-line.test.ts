@@ -31,7 +31,7 @@ describe('bad usage', () => {
     [['list', '-i'], '--interactive does not go with'],
     [['list', '--tools', 'missing.js'], 'missing.js'],
     [['list', '-t', 'file_raed'], 'file_read'],
-    [['list', '--deny', 'shell_exec(rm'], 'is not a rule'],
+    [['call', 'x', '--deny', 'shell_exec(rm'], 'is not a rule'],
     [['hi', '--persona', 'missing.txt'], '--persona missing.txt: there is no such file'],
     [['hi', '-m', 'llama3:8b'], '-m openai:llama3:8b'],
     [['hi', '--resume=nope'], 'toolspan conversations'],
@@ -43,15 +43,20 @@ describe('bad usage', () => {
     expect(stderr.trim().split('\n').length).toBeLessThanOrEqual(2);
   });
 
-  it('is one JSON document under --json', async () => {
-    const result = await sandbox().run(['--json', '--nope']);
-    expect(result.json()).toMatchObject({ usedTools: [], stopReason: 'error', error: { code: 'bad_usage' } });
+  it.each([
+    [['--json', '--nope'], { usedTools: [], stopReason: 'error' }],
+    [['list', '--nope', '--json'], { tools: [], skills: [] }],
+    [['batch', 'missing.csv', '--json'], { done: 0 }],
+    [['serve', '--json'], { url: null }],
+  ])("%j prints one JSON document, of its command's shape", async (args, shape) => {
+    expect((await sandbox().run(args)).json()).toMatchObject({ ...shape, error: { code: 'bad_usage' } });
   });
 });
 
 it('prints its help and version', async () => {
   const { run } = sandbox();
   expect((await run(['--help'])).stdout).toContain('toolspan call NAME [JSON]');
+  expect((await run(['list', '--help'])).stdout).toMatch(/^(?!.*--model).*Examples:.*--pytool/s);
   expect((await run(['--version'])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
 

@@ -18,6 +18,10 @@ export interface Command {
   /** Its words, as the help shows them. */
   usage: string;
   summary: string;
+  /** Whole command lines, without the word `toolspan`. */
+  examples: string[];
+  /** Other headings for groups of flags in its help. */
+  headings?: Record<string, string>;
   /** How many words it takes, at least and at most. */
   args: [least: number, most: number];
   /** What `--json` prints beside `error` if the command fails before it has a result. */
@@ -27,6 +31,8 @@ export interface Command {
   /** Each command is loaded on demand, so that none pays for another. `run` resolves to the exit code. */
   load(): Promise<{ run(invocation: Invocation): Promise<number> }>;
 }
+
+const NESTED_RUNS = { 'A run': 'A run that a tool or a graph starts' };
 
 export const COMMANDS = {
   run: {
@@ -42,6 +48,11 @@ export const COMMANDS = {
       conversation: null,
       problems: [],
     },
+    examples: [
+      '"What is in this folder?"',
+      '--tools weather.ts --pytool stock.py "Will it rain on the delivery round?"',
+      '--resume',
+    ],
     load: () => import('../commands/run.ts'),
   },
   list: {
@@ -50,6 +61,7 @@ export const COMMANDS = {
     summary: 'list the tools and skills',
     args: [0, 0],
     emptyJson: { tools: [], skills: [], problems: [] },
+    examples: ['list --only --tools weather.ts', 'list --mcp-config mcp.json --json'],
     load: () => import('../commands/list.ts'),
   },
   call: {
@@ -57,6 +69,8 @@ export const COMMANDS = {
     usage: 'call NAME [JSON]',
     summary: 'call one tool and print its record; - reads the JSON from stdin',
     args: [1, 2],
+    examples: [`call file_read '{"filename": "README.md"}'`, 'call stock - --pytool stock.py < input.json'],
+    headings: NESTED_RUNS,
     load: () => import('../commands/call.ts'),
   },
   new: {
@@ -64,6 +78,7 @@ export const COMMANDS = {
     usage: 'new tool|pytool|skill NAME',
     summary: 'write one that works, with its test',
     args: [2, 2],
+    examples: ['new tool repo/find_todos', 'new skill sum-up'],
     load: () => import('../commands/new.ts'),
   },
   check: {
@@ -71,7 +86,8 @@ export const COMMANDS = {
     usage: 'check',
     summary: 'lint the tools and skills; exit 1 on errors',
     args: [0, 0],
-    emptyJson: { problems: [], tools: [] },
+    emptyJson: { problems: [], tools: [], skipped: [] },
+    examples: ['check --trust', 'check --tools tools --snapshot tools.snapshot.json'],
     load: () => import('../commands/check.ts'),
   },
   serve: {
@@ -79,7 +95,10 @@ export const COMMANDS = {
     usage: 'serve [--http PORT]',
     summary: 'serve the tools and skills over MCP; on stdio by default',
     args: [0, 0],
+    emptyJson: { url: null },
     guardsStdout: true,
+    examples: ['serve --tools weather.ts --pytool stock.py', 'serve --http 8080 --toolbox file'],
+    headings: NESTED_RUNS,
     load: () => import('../commands/serve.ts'),
   },
   inspect: {
@@ -88,6 +107,8 @@ export const COMMANDS = {
     summary: 'open a page for trying tools and reading runs',
     args: [0, 0],
     emptyJson: { url: null },
+    examples: ['inspect --tools weather.ts --pytool stock.py'],
+    headings: NESTED_RUNS,
     load: () => import('../commands/inspect.ts'),
   },
   batch: {
@@ -95,6 +116,11 @@ export const COMMANDS = {
     usage: 'batch FILE --out FILE',
     summary: 'do a run, a graph or a call for each row of a CSV or JSONL file',
     args: [1, 1],
+    emptyJson: { total: 0, done: 0, failed: 0, left: 0, tokens: 0, out: null, problems: [] },
+    examples: [
+      "batch cities.csv --out answers.jsonl -p 'Which river runs through {{ city }}?'",
+      'batch orders.jsonl --out refunds.csv --call refund --pytool billing.py',
+    ],
     load: () => import('../commands/batch.ts'),
   },
   worker: {
@@ -102,6 +128,7 @@ export const COMMANDS = {
     usage: 'worker --temporal ADDRESS',
     summary: "do the model requests and calls of a Temporal cluster's batches",
     args: [0, 0],
+    examples: ['worker --temporal localhost:7233 --pytool billing.py'],
     load: () => import('../commands/worker.ts'),
   },
   conversations: {
@@ -110,6 +137,7 @@ export const COMMANDS = {
     summary: 'list the stored conversations',
     args: [0, 0],
     emptyJson: { conversations: [] },
+    examples: ['conversations --json'],
     load: () => import('../commands/conversations.ts'),
   },
 } satisfies Record<string, Command>;

@@ -2,22 +2,31 @@ export interface Flag {
   short?: string;
   /** What its value is called in the help. A flag without one is a switch. */
   value?: string;
-  /** `text` by default. `list` may repeat; `optional` may come with no value, and is then `''`. */
-  kind?: 'list' | 'optional' | 'count' | 'number';
-  /** The lowest value of a `count` or `number`. By default 0. */
+  /** `list` may repeat. `prose` may be empty. `optional` may come with no value, and is then `''`. */
+  kind?: 'list' | 'prose' | 'optional' | 'count' | 'number';
+  /** The range of a `count` or `number`. By default, from 0 up. */
   min?: number;
+  max?: number;
   choices?: readonly string[];
-  /** The commands that take it. By default, all. */
-  commands?: readonly string[];
+  /** The commands that take it. By default, those of its group. */
+  commands?: readonly string[] | undefined;
+  /** The flag without which it would do nothing. */
+  needs?: string;
   help: string;
 }
+
+/** The commands that make calls, and so runs too: a tool may start one. */
+const CALLING = ['run', 'call', 'serve', 'inspect', 'batch', 'worker'];
+const LOADING = [...CALLING, 'list', 'check'];
+const HIGHEST_PORT = 65_535;
 
 const RUN = {
   prompt: {
     short: 'p',
     value: 'PROMPT',
+    kind: 'prose',
     commands: ['run', 'batch'],
-    help: 'the prompt; piped input joins it',
+    help: "the prompt; piped input joins it, or a batch's row fills it",
   },
   interactive: { short: 'i', commands: ['run'], help: 'chat, starting from the prompt if there is one' },
   resume: {
@@ -31,7 +40,7 @@ const RUN = {
     value: 'MODEL',
     help: 'openai:ID, openai-chat:ID, anthropic:ID, local, local:FILE-OR-HUB-NAME',
   },
-  system: { short: 's', value: 'TEXT', help: 'the system prompt' },
+  system: { short: 's', value: 'TEXT', kind: 'prose', help: 'the system prompt' },
   persona: { value: 'FILE', help: 'the system prompt, from a file' },
   reasoning: { short: 'r', value: 'EFFORT', choices: ['low', 'medium', 'high'], help: 'reasoning effort' },
   selection: { value: 'HOW', choices: ['native', 'structured'], help: 'how the model picks tools' },
@@ -52,24 +61,25 @@ const SOURCES = {
   mcp: { value: 'SPEC', kind: 'list', help: "an MCP server's URL or command line" },
   'mcp-config': { value: 'FILE', kind: 'list', help: 'a config file of MCP servers' },
   'mcp-deny': { value: 'NAME', kind: 'list', help: 'an MCP tool to hide' },
-  tool: { short: 't', value: 'NAME', kind: 'list', help: 'keep this built-in' },
+  tool: { short: 't', value: 'NAME', kind: 'list', help: 'a built-in by name; those not named are dropped' },
   toolbox: {
     value: 'PREFIX',
     kind: 'list',
-    help: 'keep built-ins by prefix (file), namespace (repo) or all',
+    help: 'the same by prefix (file), namespace (repo) or all',
   },
   only: { help: 'drop everything that no flag names' },
 } as const satisfies Record<string, Flag>;
 
 const GRAPHS = {
-  agent: { short: 'a', value: 'GRAPH', kind: 'list', help: 'run a graph; other commands offer it as a tool' },
+  agent: { short: 'a', value: 'GRAPH', kind: 'list', help: 'a graph, to run or to offer as a tool' },
   input: {
     value: 'KEY=VALUE',
     kind: 'list',
     commands: ['run', 'batch'],
+    needs: 'agent',
     help: "answer one of the graph's inputs",
   },
-  mermaid: { commands: ['run'], help: 'print the graph as a Mermaid chart, and run nothing' },
+  mermaid: { commands: ['run'], needs: 'agent', help: 'print the graph as a Mermaid chart, and run nothing' },
 } as const satisfies Record<string, Flag>;
 
 const BATCHES = {
@@ -80,7 +90,7 @@ const BATCHES = {
     kind: 'count',
     min: 1,
     commands: ['batch', 'worker'],
-    help: 'how many go side by side',
+    help: 'how many rows, or requests and calls, go side by side',
   },
   rate: {
     value: 'N',
@@ -94,12 +104,17 @@ const BATCHES = {
     kind: 'count',
     min: 1,
     commands: ['batch'],
-    help: 'start no row past this',
+    help: 'start no row once this many are used',
   },
   'retry-failed': { commands: ['batch'], help: 'run the failed rows again' },
   row: { value: 'N', kind: 'list', commands: ['batch'], help: 'run only this row, again if it failed' },
   temporal: { value: 'ADDRESS', commands: ['batch', 'worker'], help: "a Temporal cluster's HOST:PORT" },
-  queue: { value: 'NAME', commands: ['batch', 'worker'], help: 'its task queue; by default toolspan' },
+  queue: {
+    value: 'NAME',
+    needs: 'temporal',
+    commands: ['batch', 'worker'],
+    help: 'its task queue; by default toolspan',
+  },
 } as const satisfies Record<string, Flag>;
 
 const TESTING = {
@@ -109,6 +124,7 @@ const TESTING = {
     value: 'WHAT',
     kind: 'list',
     commands: ['run'],
+    needs: 'replay',
     help: 'a tool whose results may differ, or a /PATTERN/ of text that may',
   },
   snapshot: { value: 'FILE', commands: ['check'], help: 'report breaking changes since this snapshot' },
@@ -117,14 +133,33 @@ const TESTING = {
 } as const satisfies Record<string, Flag>;
 
 const SERVING = {
-  http: { value: 'PORT', kind: 'count', commands: ['serve'], help: 'serve on HTTP; 0 picks a free port' },
+  http: {
+    value: 'PORT',
+    kind: 'count',
+    max: HIGHEST_PORT,
+    commands: ['serve'],
+    help: 'serve on HTTP; 0 picks a free port',
+  },
   host: {
     value: 'ADDRESS',
     commands: ['serve'],
+    needs: 'http',
     help: 'listen there; any but loopback needs TOOLSPAN_SERVE_TOKEN',
   },
-  'allow-host': { value: 'NAME', kind: 'list', commands: ['serve'], help: 'accept this Host and Origin too' },
-  port: { value: 'PORT', kind: 'count', commands: ['inspect'], help: 'listen there; by default a free port' },
+  'allow-host': {
+    value: 'NAME',
+    needs: 'http',
+    kind: 'list',
+    commands: ['serve'],
+    help: 'accept this Host and Origin too',
+  },
+  port: {
+    value: 'PORT',
+    kind: 'count',
+    max: HIGHEST_PORT,
+    commands: ['inspect'],
+    help: 'listen there; by default a free port',
+  },
   'no-open': { commands: ['inspect'], help: "print the page's address, but open no browser" },
 } as const satisfies Record<string, Flag>;
 
@@ -134,12 +169,18 @@ const APPROVALS = {
   ask: { value: 'RULE', kind: 'list', help: 'ask before these calls' },
   deny: { value: 'RULE', kind: 'list', help: 'refuse these calls' },
   'allow-dir': { value: 'DIR', kind: 'list', help: 'let the file tools reach this folder too' },
-  trust: { help: "run this folder's own tools, skills and MCP servers" },
+  trust: { commands: LOADING, help: "run this folder's own tools, skills and MCP servers" },
 } as const satisfies Record<string, Flag>;
 
 const LIMITS = {
   'max-steps': { value: 'N', kind: 'count', min: 1, help: 'the most steps in a run' },
-  'max-visits': { value: 'N', kind: 'count', min: 1, help: 'the most node visits in a graph' },
+  'max-visits': {
+    value: 'N',
+    needs: 'agent',
+    kind: 'count',
+    min: 1,
+    help: 'the most node visits in a graph',
+  },
   'tool-timeout': {
     value: 'SECONDS',
     kind: 'number',
@@ -159,31 +200,44 @@ const LIMITS = {
 } as const satisfies Record<string, Flag>;
 
 const OUTPUT = {
-  json: { help: 'print one JSON document, also on failure' },
+  json: {
+    commands: [...LOADING.filter((name) => name !== 'worker'), 'new', 'conversations'],
+    help: 'print one JSON document, also on failure',
+  },
   debug: { help: 'show stack traces, reasoning and server logs' },
   help: { short: 'h', help: 'show this help' },
   version: { short: 'v', help: 'show the version' },
 } as const satisfies Record<string, Flag>;
 
-/** The flags under their headings in the help. */
-export const FLAG_GROUPS = {
-  'A run': RUN,
-  'Sources (each may repeat)': SOURCES,
-  Graphs: GRAPHS,
-  Batches: BATCHES,
-  Testing: TESTING,
-  Serving: SERVING,
-  Approvals: APPROVALS,
-  Limits: LIMITS,
-  Output: OUTPUT,
-};
+function group(title: string, table: Record<string, Flag>, commands?: string[]) {
+  return {
+    title,
+    flags: Object.entries(table).map(([name, flag]): [string, Flag] => [name, { commands, ...flag }]),
+  };
+}
 
-type Intersection<Union> = (Union extends unknown ? (member: Union) => void : never) extends (
-  all: infer All,
-) => void
-  ? All
-  : never;
-type Table = Intersection<(typeof FLAG_GROUPS)[keyof typeof FLAG_GROUPS]>;
+/** The flags under their headings in the help. */
+export const FLAG_GROUPS = [
+  group('A run', RUN, CALLING),
+  group('Sources (each may repeat)', SOURCES, LOADING),
+  group('Graphs', GRAPHS, LOADING),
+  group('Batches', BATCHES),
+  group('Testing', TESTING),
+  group('Serving', SERVING),
+  group('Approvals', APPROVALS, CALLING),
+  group('Limits', LIMITS, CALLING),
+  group('Output', OUTPUT),
+];
+
+type Table = typeof RUN &
+  typeof SOURCES &
+  typeof GRAPHS &
+  typeof BATCHES &
+  typeof TESTING &
+  typeof SERVING &
+  typeof APPROVALS &
+  typeof LIMITS &
+  typeof OUTPUT;
 
 type ValueOf<F> = F extends { kind: 'list' }
   ? string[]
@@ -198,6 +252,4 @@ type ValueOf<F> = F extends { kind: 'list' }
 /** The flags that were given, by their long names. */
 export type Flags = { -readonly [Name in keyof Table]?: ValueOf<Table[Name]> };
 
-export const FLAGS: ReadonlyMap<string, Flag> = new Map(
-  Object.values(FLAG_GROUPS).flatMap((group) => Object.entries<Flag>(group)),
-);
+export const FLAGS: ReadonlyMap<string, Flag> = new Map(FLAG_GROUPS.flatMap(({ flags }) => flags));

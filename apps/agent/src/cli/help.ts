@@ -1,26 +1,41 @@
 import { COMMANDS, type Command } from './commands.ts';
 import { FLAG_GROUPS, type Flag } from './flags.ts';
 
+const INTRO = 'toolspan lets any model call TypeScript and Python tools, MCP servers and skills.';
 const ENVIRONMENT = `Environment:
   OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_DEFAULT_MODEL, ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL,
   TOOLSPAN_MODEL, TOOLSPAN_PYTHON, TOOLSPAN_HOME. With no key and no model, the embedded model runs.`;
 
-/** The help for one command. That of a run lists all commands and flags. */
+/** The help for one command, with its own flags first. That of a run lists all commands and flags. */
 export function helpText(command: Command): string {
   const isMain = command === COMMANDS.run;
   const commands: Command[] = isMain ? Object.values(COMMANDS) : [command];
-  const groups = Object.entries(FLAG_GROUPS).map(([title, group]) => {
-    const flags = Object.entries<Flag>(group).filter(
-      ([, flag]) => isMain || (flag.commands?.includes(command.name) ?? true),
-    );
-    return section(title, flags.map(flagRow));
-  });
   const usage = section(
     'Usage',
     commands.map(({ usage, summary }) => [`toolspan ${usage}`, summary]),
   );
-  const intro = 'toolspan lets any model call TypeScript and Python tools, MCP servers and skills.';
-  return `${[intro, usage, ...groups, ENVIRONMENT].filter(Boolean).join('\n\n')}\n`;
+  const examples = ['Examples:', ...command.examples.map((line) => `  toolspan ${line}`.trimEnd())].join(
+    '\n',
+  );
+  const groups = FLAG_GROUPS.map(({ title, flags }) => ({
+    title: command.headings?.[title] ?? title,
+    flags: flags.filter(([, flag]) => isMain || (flag.commands?.includes(command.name) ?? true)),
+  }));
+  const fewestTakers = ({ flags }: (typeof groups)[number]): number =>
+    Math.min(...flags.map(([, flag]) => flag.commands?.length ?? Infinity), 3);
+  if (!isMain) groups.sort((a, b) => fewestTakers(a) - fewestTakers(b));
+  const sections = groups.map(({ title, flags }) => section(title, flags.map(flagRow)));
+  const parts = isMain
+    ? [
+        INTRO,
+        usage,
+        examples,
+        ...sections,
+        ENVIRONMENT,
+        'For the flags of one command: toolspan COMMAND --help',
+      ]
+    : [usage, examples, ...sections];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
 }
 
 function flagRow([name, flag]: [string, Flag]): [string, string] {
@@ -31,6 +46,6 @@ function flagRow([name, flag]: [string, Flag]): [string, string] {
 
 function section(title: string, rows: [string, string][]): string {
   return rows.length
-    ? [`${title}:`, ...rows.map(([left, right]) => `  ${left.padEnd(34)} ${right}`)].join('\n')
+    ? [`${title}:`, ...rows.map(([left, right]) => `  ${left.padEnd(35)} ${right}`)].join('\n')
     : '';
 }

@@ -6,46 +6,58 @@ export interface CommandLine {
   command: Command;
   args: string[];
   flags: Flags;
+  /** The first thing wrong with it. The rest is read all the same, since `--json` says how to report that. */
+  mistake?: unknown;
 }
 
 const NAMED: Command[] = Object.values(COMMANDS).filter((command) => command !== COMMANDS.run);
+/** Any other word that starts with a dash, such as `-5` or `- a list`, is text. */
+const FLAG_WORD = /^(--?[a-z][\w-]*)(?:=(.*))?$/is;
 
-/** Reads a command line. It is async only because the code that suggests near names loads on a mistake. */
+/**
+ * Reads a command line. It is async only because the code that suggests near names loads on a mistake.
+ * `parseArgs` of node:util has no optional values, and would take a prompt that starts with a dash for flags.
+ */
 export async function parseCommandLine(argv: readonly string[]): Promise<CommandLine> {
   const values: Record<string, unknown> = {};
   const words: string[] = [];
   const rest = [...argv];
+  let mistake: unknown;
   for (let word = rest.shift(); word !== undefined && word !== '--'; word = rest.shift()) {
-    if (!/^--?[a-z][\w-]*(=|$)/i.test(word)) {
+    const [, typed, inline] = FLAG_WORD.exec(word) ?? [];
+    if (!typed) {
       words.push(word);
       continue;
     }
-    const [, typed = '', inline] = /^([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
-    const [name, flag] = findFlag(typed) ?? (await unknownFlag(typed));
-    const value = readValue(typed, flag, inline, rest);
-    values[name] = flag.kind === 'list' ? [...((values[name] as string[] | undefined) ?? []), value] : value;
+    try {
+      const [name, flag] = findFlag(word) ?? (await unknownFlag(typed));
+      const value = readValue(typed, flag, inline, rest);
+      values[name] = flag.kind === 'list' ? [values[name] ?? [], value].flat() : value;
+    } catch (error) {
+      mistake ??= error;
+    }
   }
 
   const flags = values as Flags;
-  if (
-    words[0] === 'help' &&
-    words.length <= 2 &&
-    (!words[1] || NAMED.some(({ name }) => name === words[1]))
-  ) {
+  if (words[0] === 'help' && (words.length === 1 || (words.length === 2 && commandNamed(words[1])))) {
     words.shift();
     flags.help = true;
   }
-  const command = NAMED.find(({ name }) => name === words[0]) ?? COMMANDS.run;
+  const command = commandNamed(words[0]) ?? COMMANDS.run;
   const args = [...words.slice(command === COMMANDS.run ? 0 : 1), ...rest];
   if (flags.help || flags.version) return { command, args, flags };
 
   if (command === COMMANDS.run && words.length === 1 && !rest.length)
-    await refuseNearCommand(words[0] as string);
-  checkFit(command, args, flags);
-  return { command, args, flags };
+    mistake ??= await nearCommand(words[0] as string);
+  return { command, args, flags, mistake: mistake ?? misfit(command, args, flags) };
 }
 
-function findFlag(typed: string): [string, Flag] | undefined {
+function commandNamed(word: string | undefined): Command | undefined {
+  return NAMED.find(({ name }) => name === word);
+}
+
+function findFlag(word: string): [string, Flag] | undefined {
+  const [, typed] = FLAG_WORD.exec(word) ?? [];
   return [...FLAGS].find(([name, { short }]) => typed === `--${name}` || (short && typed === `-${short}`));
 }
 
@@ -67,53 +79,59 @@ function readValue(
     if (inline !== undefined) throw new UsageError(`${typed} takes no value.`);
     return true;
   }
-  const [next] = rest;
+  const [next = '--'] = rest;
   // An optional value is one word: anything longer is the prompt.
-  const follows =
-    next !== undefined && (flag.kind === 'optional' ? /^[^-\s]\S*$/.test(next) : !findFlag(next));
+  const follows = flag.kind === 'optional' ? /^[^-\s]\S*$/.test(next) : next !== '--' && !findFlag(next);
   const text = inline ?? (follows ? rest.shift() : undefined);
-  if (text === undefined) {
-    if (flag.kind === 'optional') return '';
+  if (flag.kind === 'optional') return text ?? '';
+  // `--tools "$UNSET"` must not stand for the working folder.
+  if (text === undefined || (!text.trim() && flag.kind !== 'prose'))
     throw new UsageError(`${typed} needs a value: ${typed} ${flag.choices?.join('|') ?? flag.value}.`);
-  }
   if (flag.choices && !flag.choices.includes(text)) {
     throw new UsageError(`${typed} takes one of ${flag.choices.join(', ')}, not "${text}".`);
   }
   if (flag.kind !== 'count' && flag.kind !== 'number') return text;
 
-  const number = text.trim() ? Number(text) : Number.NaN;
-  const { min = 0 } = flag;
-  if (number >= min && (flag.kind === 'count' ? Number.isSafeInteger(number) : Number.isFinite(number)))
-    return number;
+  const number = Number(text);
+  const { min = 0, max } = flag;
+  const isInRange = number >= min && number <= (max ?? Number.MAX_SAFE_INTEGER);
+  if (isInRange && (flag.kind === 'number' || Number.isInteger(number))) return number;
   throw new UsageError(
-    `${typed} takes a ${flag.kind === 'count' ? 'whole ' : ''}number from ${min} up, not "${text}".`,
+    `${typed} takes a ${flag.kind === 'count' ? 'whole ' : ''}number from ${min} ${max ? `to ${max}` : 'up'}, not "${text}".`,
   );
 }
 
 /** A mistyped command must not go to a model as a prompt. */
-async function refuseNearCommand(word: string): Promise<void> {
-  if (!/^\w{3,16}$/.test(word)) return;
+async function nearCommand(word: string): Promise<UsageError | undefined> {
+  if (!/^\w{3,16}$/.test(word)) return undefined;
   const { editDistance } = await import('@toolspan/tools-generics/internal');
   const near = NAMED.find(({ name }) => editDistance(word.toLowerCase(), name) <= (name.length > 6 ? 2 : 1));
-  if (near)
-    throw new UsageError(
+  return (
+    near &&
+    new UsageError(
       `Unknown command "${word}". Did you mean toolspan ${near.name}? For a prompt, use -p ${word}.`,
-    );
+    )
+  );
 }
 
-function checkFit(command: Command, args: string[], flags: Flags): void {
-  for (const name of Object.keys(flags)) {
-    if (FLAGS.get(name)?.commands?.includes(command.name) === false) {
-      throw new UsageError(`--${name} does not go with toolspan ${command.usage}. See toolspan --help.`);
+/** A flag or a word that the command would ignore, or a word that it lacks. */
+function misfit(command: Command, args: string[], flags: Flags): UsageError | undefined {
+  for (const [name, { commands, needs }] of FLAGS) {
+    if (!(name in flags)) continue;
+    if (commands?.includes(command.name) === false) {
+      const where = command === COMMANDS.run ? 'a run' : `toolspan ${command.name}`;
+      const others = commands.map((other) => (other === 'run' ? 'a run' : other)).join(', ');
+      return new UsageError(`--${name} does not go with ${where}. It goes with: ${others}.`);
     }
+    if (needs && !(needs in flags))
+      return new UsageError(`--${name} goes with --${needs} ${FLAGS.get(needs)?.value}.`);
   }
   if (flags.strategy === 'ptrr' && flags.selection === 'native')
-    throw new UsageError('--strategy ptrr builds on structured selection. Leave out --selection native.');
+    return new UsageError('--strategy ptrr builds on structured selection. Leave out --selection native.');
   const [least, most] = command.args;
-  if (args.length < least) throw new UsageError(`Usage: toolspan ${command.usage}`);
-  if (args.length > most) {
-    throw new UsageError(
-      `Unexpected "${args[most]}". Usage: toolspan ${command.usage}. Quote a prompt or JSON that has spaces.`,
-    );
-  }
+  if (args.length < least) return new UsageError(`Usage: toolspan ${command.usage}`);
+  if (args.length <= most) return undefined;
+  return new UsageError(
+    `Unexpected "${args[most]}". Usage: toolspan ${command.usage}. Quote a prompt or JSON that has spaces.`,
+  );
 }

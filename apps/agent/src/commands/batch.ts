@@ -52,8 +52,7 @@ export async function run(invocation: Invocation): Promise<number> {
 }
 
 /** Gives the results file. */
-function checkFlags({ out, prompt, call, agent, input, queue, temporal }: Flags): string {
-  if (queue !== undefined && temporal === undefined) throw new UsageError('--queue goes with --temporal.');
+function checkFlags({ out, prompt, call, agent, input, 'token-budget': budget }: Flags): string {
   if (!out) throw new UsageError('A batch needs a file for its results: --out results.jsonl');
   if (prompt !== undefined && call !== undefined) throw new UsageError('Give -p or --call, and not both.');
   if (prompt === undefined && call === undefined && agent?.length !== 1)
@@ -62,6 +61,7 @@ function checkFlags({ out, prompt, call, agent, input, queue, temporal }: Flags)
     );
   if (input && (prompt ?? call) !== undefined)
     throw new UsageError('--input goes with a batch that runs a graph.');
+  if (budget && call) throw new UsageError('--token-budget does not go with --call, which counts no tokens.');
   return out;
 }
 

@@ -1,21 +1,18 @@
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import type { Invocation } from '../cli/commands.ts';
-import { UsageError } from '../cli/usage-error.ts';
 import { inspectorApi } from '../inspector/api.ts';
 import { openBrowser } from '../inspector/open-browser.ts';
 import { serveInspector } from '../inspector/server.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { withWorkspace } from '../wiring/workspace.ts';
 
-const HIGHEST_PORT = 65_535;
 /** The build puts the page beside this code. */
 const PAGE_FOLDER = fileURLToPath(new URL('./inspector', import.meta.url));
 
 export function run(invocation: Invocation): Promise<number> {
   const { flags, signal } = invocation;
   const { port = 0 } = flags;
-  if (port > HIGHEST_PORT) throw new UsageError(`--port takes a port up to ${HIGHEST_PORT}.`);
 
   return withWorkspace(invocation, {}, async (workspace) => {
     const api = await inspectorApi(workspace);

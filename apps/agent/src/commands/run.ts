@@ -12,13 +12,12 @@ import { openConversation } from '../wiring/runs/open-conversation.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 export async function run(given: Invocation): Promise<number> {
-  const isTaped = ['record', 'replay', 'replay-ignore'].some((name) => name in given.flags);
+  const isTaped = given.flags.record ?? given.flags.replay;
   const invocation = isTaped ? await (await import('../wiring/models/tape.ts')).withTape(given) : given;
   const { flags, args } = invocation;
   const typed = [flags.prompt, ...args].filter(Boolean).join(' ');
   if (flags.agent && !flags.interactive) return (await import('./run-graph.ts')).runGraph(invocation, typed);
-  if (flags.input || flags.mermaid)
-    throw new UsageError('--input and --mermaid go with -a GRAPH, outside a chat.');
+  if (flags.input || flags.mermaid) throw new UsageError('--input and --mermaid do not go with a chat.');
   const isChat = flags.interactive || (!typed && process.stdin.isTTY);
   if (isChat && flags.json) throw new UsageError('--json needs a prompt, and does not go with a chat.');
   const prompt = isChat || invocation.tape?.prompt ? typed : await withPipedInput(typed, invocation.signal);

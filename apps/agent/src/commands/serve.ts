@@ -1,20 +1,19 @@
 import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
 import { reserveStdin, reserveStdout } from '@toolspan/mcp/stdout';
 import type { Invocation } from '../cli/commands.ts';
-import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../process/interrupts.ts';
-import { claimStdout, note, warn } from '../terminal/output.ts';
+import { claimStdout, note, printJson, warn } from '../terminal/output.ts';
 import { callHandles } from '../wiring/calls/call-handle.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
-const HIGHEST_PORT = 65_535;
 const PROBLEM_CHECK_MS = 1000;
 
 export function run(invocation: Invocation): Promise<number> {
   const { flags, signal } = invocation;
-  checkFlags(flags);
   const onStdio = flags.http === undefined;
+  if (onStdio && flags.json)
+    throw new UsageError('--json goes with --http PORT. On stdio, stdout carries MCP.');
   if (onStdio) {
     reserveStdin();
     reserveStdout();
@@ -41,6 +40,7 @@ export function run(invocation: Invocation): Promise<number> {
         explainListenFailure,
       );
     }
+    if (flags.json) printJson({ url: serving.url });
     note(
       `Serving ${count} ${count === 1 ? 'tool' : 'tools'} ${serving.url ? `at ${serving.url}` : 'on stdio'}`,
     );
@@ -51,14 +51,6 @@ export function run(invocation: Invocation): Promise<number> {
     clearInterval(checks);
     return 0;
   });
-}
-
-function checkFlags({ http, host, 'allow-host': allowedHosts }: Flags): void {
-  if (http === undefined && (host !== undefined || allowedHosts)) {
-    throw new UsageError('--host and --allow-host go with --http PORT.');
-  }
-  if (http !== undefined && http > HIGHEST_PORT)
-    throw new UsageError(`--http takes a port up to ${HIGHEST_PORT}.`);
 }
 
 async function serveOptions(workspace: Workspace): Promise<ServeOptions> {

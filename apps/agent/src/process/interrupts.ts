@@ -8,7 +8,7 @@ const GRACE_MS = 3000;
 export interface Interrupts {
   /** Aborts on Ctrl-C, or when the process is told to end. */
   signal: AbortSignal;
-  /** Rejects if the command is still going some time after that. */
+  /** Rejects if the command is still going some time after that, or at a second signal. */
   overdue: Promise<never>;
   /** The exit code that the signal calls for, if one came. */
   exitCode(): number | undefined;
@@ -25,7 +25,11 @@ export function listenForInterrupts(): Interrupts {
     for (const [name, code] of Object.entries(EXIT_CODES)) {
       process.on(name, () => {
         if (name === 'SIGINT' && part && !part.signal.aborted) return part.abort();
-        if (whole.signal.aborted) endProcess(code);
+        if (whole.signal.aborted) {
+          reject();
+          // That lets the failure be reported, but waits for no slow reader.
+          return setImmediate(endProcess, code);
+        }
         exitCode = code;
         whole.abort();
         setTimeout(reject, GRACE_MS);

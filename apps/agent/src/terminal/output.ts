@@ -2,6 +2,7 @@ import { plain, revealed } from './plain-text.ts';
 import { paint } from './style.ts';
 
 let writeStdout: ((text: string, done?: () => void) => void) | undefined;
+let isJsonPrinted = false;
 /** Erases the spinner, if there is one, so that lasting text doesn't run into it. */
 let clearLiveArea: (() => void) | undefined;
 
@@ -41,9 +42,14 @@ export function print(text: string): void {
   stdout()(text);
 }
 
+export function hasPrintedJson(): boolean {
+  return isJsonPrinted;
+}
+
 export function printJson(value: unknown): void {
   // JSON leaves C1 controls as they are, and a terminal would act on them.
   print(`${revealed(JSON.stringify(value, null, 2))}\n`);
+  isJsonPrinted = true;
 }
 
 /** Writes to stderr. The caller has made it plain. */

@@ -17,14 +17,20 @@ const WORKERS_FLAGS = [
   'mcp-config',
   'tool',
   'toolbox',
+  'mcp-deny',
   'allow',
+  'allow-dir',
+  'tool-timeout',
+  'context-window',
+  'strict',
+  'ranker',
   'yes',
 ] as const;
 const PATIENCE_MS = 3000;
 
 /** On Temporal the tools are the workers', so this process starts none. */
 export function withoutSources(flags: Flags): Flags {
-  const given = WORKERS_FLAGS.filter((name) => flags[name]);
+  const given = WORKERS_FLAGS.filter((name) => name in flags);
   if (given.length) note(`With --temporal, the workers need these flags: --${given.join(', --')}.`);
   const dropped = WORKERS_FLAGS.filter((name) => name !== 'yes').map((name) => [name, undefined]);
   return { ...flags, ...Object.fromEntries(dropped), agent: undefined, only: true };

@@ -46,17 +46,14 @@ export async function withTape(invocation: Invocation): Promise<Invocation> {
       'A recording holds one run from its prompt on, so it does not go with a chat or --resume.',
     );
   if (flags.replay !== undefined) return replaying(invocation, flags.replay);
-  if (flags['replay-ignore']) throw new UsageError('--replay-ignore goes with --replay FILE.');
-  return { ...invocation, tape: recording(flags) };
+  return { ...invocation, tape: recording(flags.record as string, flags) };
 }
 
 function folders(): Record<string, string> {
   return { results: statePaths().results };
 }
 
-function recording(flags: Flags): Tape {
-  const { record: file } = flags;
-  if (!file) throw new UsageError('--record needs a file.');
+function recording(file: string, flags: Flags): Tape {
   // `--record notes.md "…"` with the file's name forgotten must not cost the user their notes.
   if (existsSync(file) && statSync(file).size > 0) {
     try {
