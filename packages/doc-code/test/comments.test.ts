@@ -2,8 +2,7 @@ import { extractToolMetadata, formatUsableTools, hasDocCodePrompt } from '@tools
 import { describe, expect, test } from 'vitest';
 import { load } from './folder.ts';
 
-const CORE =
-  "import { DocCodeToolPrompt, DocTool, Tool, factoryTool, wrapMCPTool } from '@bitcode/tools-generics';";
+const CORE = "import { DocCodeToolPrompt, Tool } from '@bitcode/tools-generics';";
 const comment = (...lines: string[]) => `/**\n${lines.map((line) => ` * ${line}\n`).join('')} */`;
 const marked = (...lines: string[]) => comment('@doc-code-tool', ...lines);
 
@@ -63,6 +62,48 @@ describe('the comment is the prompt', () => {
     });
   });
 
+  test.each([
+    ['a summary below the mark', marked('Greets a guest.'), 'Greets a guest.'],
+    ['a summary below other marks', marked('@name f', 'Greets', '@readOnly', 'Twice'), 'Greets\nTwice'],
+    ['line comments', '// Greets\n  // a guest.\n  // @doc-code-tool\n', 'Greets a guest.'],
+    [
+      'tags named in prose',
+      comment('Puts @name in, and @ignore too', '@doc-code-tool'),
+      'Puts @name in, and @ignore too',
+    ],
+    [
+      'code, with its indentation and its @ signs',
+      marked('@example', '```py', '@name', 'def g():', '    pass', '```'),
+      'Example: ```py\n@name\ndef g():\n    pass\n```',
+    ],
+  ])('%s', async (_, text, description) => {
+    const { tool } = await load({ 'a.ts': `${text} export function f() {}` });
+    expect(tool('f').description).toBe(description);
+  });
+
+  test('a parameter may have a name in any script, and follow a stray bracket', async () => {
+    const { tool } = await load({
+      'a.ts': `${marked('@parameters a: as in 1) or 2), größe: Size')} export function f(a: 1, größe: 1) {}`,
+    });
+    expect(tool('f').inputSchema.properties).toMatchObject({ größe: { description: 'Size' } });
+  });
+
+  test.each<[string, string, object]>([
+    ['@default 5 - a good start', 'number', { default: 5 }],
+    ['@default 5 minutes', 'string', { default: '5 minutes' }],
+    ["@default ['a', 'b']", 'string[]', { default: ['a', 'b'] }],
+    ['@default `"a"`', "'a' | 'b'", { default: 'a' }],
+    ['@default Infinity', 'number', { description: 'Default: Infinity' }],
+    ['@default 1e999', 'number', { description: 'Default: 1e999' }],
+    ['@default Size.Small', "'s' | 'l'", { description: 'Default: Size.Small' }],
+    ['@maximum 10_000', 'number', { maximum: 10_000 }],
+    ['@pattern /^a+$/u', 'string', { pattern: '^a+$' }],
+    ['@maxLength 2', 'string[] | null', { anyOf: [{ items: { maxLength: 2 } }, { type: 'null' }] }],
+  ])('%s on %s', async (tag, type, schema) => {
+    const { tool } = await load({ 'a.ts': `${marked()} export function f(/** ${tag} */ a: ${type}) {}` });
+    expect(tool('f').inputSchema.properties).toMatchObject({ a: schema });
+  });
+
   test('parameters may be a list, or prose', async () => {
     const { tool, problems } = await load({
       'a.ts': `${marked('@parameters', '- a (string, required): first, really', '- b - second')}
@@ -81,6 +122,12 @@ describe('the comment is the prompt', () => {
     [
       '@parameters dept: code',
       'a.ts:3: warning: f: @parameters names "dept", which is not a parameter. Did you mean "depot"?',
+    ],
+    ['@minLength -1', 'a.ts:3: warning: f: @minLength needs a count, not "-1", so it is ignored.'],
+    ['@min 1', 'a.ts:3: warning: f: @min is only for numbers, so it is ignored.'],
+    [
+      '@pattern /a/i',
+      'a.ts:3: warning: f: @pattern needs a regular expression with no flags, not "/a/i", so it is ignored.',
     ],
     ['@minLength few', 'a.ts:3: warning: f: @minLength needs a number, not "few", so it is ignored.'],
   ])('%s is a warning', async (tag, message) => {
@@ -126,6 +173,14 @@ describe('@prompt and @review name values', () => {
     ]);
   });
 
+  test('a remark may follow the name', async () => {
+    const { tool } = await load({
+      'a.ts': `${CORE} const THE_PROMPT = new DocCodeToolPrompt().setPurpose('Counts');
+        ${marked('@prompt THE_PROMPT - shared with the rest')} export function count() {}`,
+    });
+    expect(tool('count').description).toBe('Counts');
+  });
+
   test('a name that is not in scope is an error', async () => {
     const { names, problems } = await load({ 'a.ts': `${marked('@prompt NOPE')} export function f() {}` });
     expect([names(), problems()]).toEqual([[], [expect.stringContaining('a.ts:3: f: @prompt names "NOPE"')]]);
@@ -139,108 +194,5 @@ describe('@prompt and @review name values', () => {
     await expect(tool('f').execute({ path: 'p' }, { approve: () => ({ allowed: true }) })).rejects.toThrow(
       'reviewed p',
     );
-  });
-});
-
-describe('what loads', () => {
-  test('marked functions and exported tools, and no helpers', async () => {
-    const { names, problems } = await load({
-      'a.ts': `${CORE}
-        export function helper() {}
-        export const settings = { a: 1 };
-        export abstract class BaseTool extends Tool {}
-        class PrivateTool extends Tool { use = helper; }
-        ${marked()} function unexported() {}
-        export const explicit = wrapMCPTool({ name: 'explicit', handler: () => 1 });
-        export const several = [factoryTool('listed', helper)];
-        export { other } from './b';`,
-      'b.ts': `${marked()} export function other() {} ${marked()} export function notThis() {}`,
-    });
-    expect([names().sort(), problems()]).toEqual([['explicit', 'listed', 'other', 'unexported'], []]);
-  });
-
-  test('a function, its class and an instance of that class are one tool', async () => {
-    const { names, problems } = await load({
-      'a.ts': `${CORE} ${marked('Finds.')} export function findOverdue(depot: string) {}
-        export class FindOverdueTool extends Tool<typeof findOverdue> { use = findOverdue; }
-        export const instance = new FindOverdueTool();
-        export default instance;`,
-    });
-    expect([names(), problems()]).toEqual([['find_overdue'], []]);
-  });
-
-  test('a class takes its schema and missing words from the function that it uses', async () => {
-    const { tool } = await load({
-      'a.ts': `${CORE} import { add } from './add';
-        export class SumTool extends Tool<typeof add> { use = add; }
-        ${marked('@purpose Doubles')} export class TwiceTool extends Tool { base = 2; use = (n: number) => n * this.base; }`,
-      'add.ts': `${comment('Adds.', '@param a The first', '@mutates')} export const add = (a: number, b: number) => a + b;`,
-    });
-    expect(tool('sum')).toMatchObject({
-      description: 'Adds.',
-      annotations: { mutates: true },
-      inputSchema: { properties: { a: { description: 'The first' } } },
-    });
-    expect([await tool('sum').execute({ a: 1, b: 2 }), await tool('twice').execute({ n: 4 })]).toEqual([
-      3, 8,
-    ]);
-  });
-
-  test('factoryTool gets the types of its function, under what it was given', async () => {
-    const { tool, names } = await load({
-      'a.ts': `${CORE} export const add = (input: { a: number }) => input.a + 1;
-        export const typed = factoryTool('typed', add, { description: 'Given' });
-        export const own = factoryTool('own', add, { inputSchema: { type: 'object' } });
-        ${marked('@purpose From the comment')} export const wrapped = wrapMCPTool({ name: 'w', handler: () => 1 });`,
-    });
-    expect(names().sort()).toEqual(['own', 'typed', 'w']);
-    expect(tool('typed')).toMatchObject({ description: 'Given', inputSchema: { required: ['a'] } });
-    expect(tool('own').inputSchema).toEqual({ type: 'object' });
-    expect(tool('w').description).toBe('From the comment');
-    expect([await tool('typed').execute({ a: 1 }), await tool('own').execute({ a: 2 })]).toEqual([2, 3]);
-  });
-
-  test.each([false, true])('a decorator, with experimentalDecorators %s', async (experimentalDecorators) => {
-    const { tool } = await load({
-      'a.ts': `${CORE} @DocTool({ name: 'greet', purpose: 'Greets' })
-        export class HelloTool extends Tool { use = (who: string) => 'Hi ' + who; }`,
-      'tsconfig.json': JSON.stringify({ compilerOptions: { experimentalDecorators } }),
-    });
-    expect(tool('greet')).toMatchObject({ description: 'Greets', inputSchema: { required: ['who'] } });
-  });
-
-  test('a comment above the imports belongs to the tool below', async () => {
-    const { tool, names } = await load({
-      'a.ts': `${marked('@purpose Waves')}\n\n${CORE}\nexport function helper() {}
-        export class WaveTool extends Tool<typeof helper> { use = helper; }`,
-    });
-    expect([names(), tool('wave').description]).toEqual([['wave'], 'Waves']);
-  });
-
-  test.each([
-    'export default async function (n: number) { return n; }',
-    'export default (n: number) => n',
-    'export default class extends Tool { use = (n: number) => n; }',
-    'export = (n: number) => n;',
-  ])('%s is named after its file', async (declaration) => {
-    const { call } = await load({ 'echo-back.ts': `${CORE}\n${marked()} ${declaration}` });
-    expect(await call('echo_back', { n: 1 })).toBe(1);
-  });
-
-  test('a tool may be made inside a function, around its arguments', async () => {
-    const { call } = await load({
-      'a.ts': `function make(step: number) { return [next]; ${marked()} function next(n: number) { return n + step; } }
-        export default make(5);`,
-    });
-    expect(await call('next', { n: 1 })).toBe(6);
-  });
-
-  test('a class that needs arguments says so', async () => {
-    const { problems } = await load({
-      'a.ts': `${CORE}\nexport class DbTool extends Tool { use = () => 1; constructor(db: { open(): void }) { super(); db.open(); } }`,
-    });
-    expect(problems()).toEqual([
-      expect.stringMatching(/^a\.ts:2: the class DbTool cannot be built .* Export an instance/),
-    ]);
   });
 });

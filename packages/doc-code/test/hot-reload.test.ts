@@ -34,6 +34,23 @@ test('a change in an imported value or type is noticed, and untouched modules ke
   expect(tool('count').inputSchema.properties).toEqual({ b: { type: 'number' } });
 });
 
+test("the file behind a helper's path alias may appear later, and move", async () => {
+  const { folder, registry, call } = await load({
+    'a.ts': `export { f } from './helper';`,
+    'helper.ts': `import { wrapMCPTool } from '@toolspan/tools-generics'; import { n } from '@/n';
+      export const f = wrapMCPTool({ name: 'f', handler: () => n });`,
+    'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./*"] } } }',
+  });
+  folder.write({ 'n.ts': 'export const n = 1;' });
+  await registry.refresh();
+  expect(await call('f')).toBe(1);
+
+  rmSync(folder.path('n.ts'));
+  folder.write({ 'n/index.ts': 'export const n = 2;' });
+  await registry.refresh();
+  expect(await call('f')).toBe(2);
+});
+
 test.each([
   ['a syntax error', `${MARK} const one = (;`],
   ['a throw', `${MARK} const one = () => 2; throw new Error('no');`],

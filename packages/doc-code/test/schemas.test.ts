@@ -31,6 +31,13 @@ describe('a type becomes a schema', () => {
     ["string & { __brand: 'Id' }", STRING],
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the source of a template type.
     ['`v1.${string}`', { type: 'string', pattern: '^v1\\.[\\s\\S]*$' }],
+    ["Date & { __brand: 'Day' }", { type: 'string', format: 'date-time' }],
+    ["{ a: string } & { __brand: 'Row' }", closed({ a: STRING }, ['a'])],
+    ["[string] & { __brand: 'One' }", { type: 'array', prefixItems: [STRING], minItems: 1, maxItems: 1 }],
+    ['String', STRING],
+    ['Object', { type: 'object' }],
+    ['string | RegExp | (() => string)', STRING],
+    ['PropertyKey', { type: ['string', 'number'] }],
     ['readonly string[]', { type: 'array', items: STRING }],
     ['[string, number?]', { type: 'array', prefixItems: [STRING, NUMBER], minItems: 1, maxItems: 2 }],
     ['[string, ...number[]]', { type: 'array', prefixItems: [STRING], minItems: 1, items: NUMBER }],
@@ -91,6 +98,21 @@ describe('a type becomes a schema', () => {
       [...'abcd'].map((value) => ({ const: value })),
     );
     expect(await tool.execute({ a: 'a', b: 'b', c: 'c', d: 'd' })).toBe(1);
+  });
+
+  test("the DOM's types are found, and Node's where they are installed", async () => {
+    const tool = await toolOf(
+      'const f = (url: URL | string, to: ScrollBehavior, as: BufferEncoding) => 1;',
+      '',
+      {
+        'node_modules/@types/node/index.d.ts': "type BufferEncoding = 'hex';",
+      },
+    );
+    expect(tool.inputSchema.properties).toMatchObject({
+      url: STRING,
+      to: { enum: ['auto', 'instant', 'smooth'] },
+      as: { const: 'hex' },
+    });
   });
 
   test('comments on properties become descriptions and keywords', async () => {
@@ -177,6 +199,16 @@ describe('the input is spread over the parameters', () => {
     await expect(tool.execute({})).rejects.toThrow('id');
   });
 
+  test('overloads give the types that their implementation does not', async () => {
+    const tool = await toolOf(
+      `function f(id: string): string; export function f(id: number, more: number): number;
+      export function f(...all: any[]): any { return all.join(''); }`,
+    );
+    const either = { type: ['number', 'string'] };
+    expect(tool.inputSchema).toEqual(closed({ id: either, more: NUMBER }, ['id']));
+    expect(await tool.execute({ id: 1, more: 2 })).toBe('12');
+  });
+
   test('a wrapped function keeps its parameters', async () => {
     const tool = await toolOf(
       'const f = logged((a: number, b: number) => a - b);',
@@ -232,6 +264,7 @@ describe('the return type is the output schema', () => {
     ['Promise<string | ToolError>', STRING],
     ['ToolResult<number> | ToolError', NUMBER],
     ['string | undefined', { type: ['string', 'null'] }],
+    ['bigint | null', { type: ['integer', 'string', 'null'] }],
     ['Set<string>', { type: 'array', items: STRING }],
     ['Map<string, number>', { type: 'object', additionalProperties: NUMBER }],
     ['Promise<void>', undefined],
@@ -251,6 +284,8 @@ describe('a type that JSON cannot carry is an error, and the other tools load', 
       'input: { rows: { seen?: Set<string> }[] }',
       '"input.rows[].seen" is of type Set<string>, which JSON cannot carry. Take an array',
     ],
+    ['store: { get(): 1; set(): 1 }', '"store" is of type { get(): 1; set(): 1; }, which JSON cannot carry'],
+    ['done: (() => void) | null', '"done" is a function'],
     ['page?: URL', '"page" is of type URL'],
     ['row: Missing | null', '"row" needs the type Missing | null, which cannot be resolved'],
     ['rows: Missing[]', '"rows[]" needs the type Missing'],

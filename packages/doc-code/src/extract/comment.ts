@@ -19,14 +19,20 @@ export const NO_COMMENT: Comment = { summary: '', tags: [] };
 
 const TAG_OR_CODE = /```[\s\S]*?```|`[^`\n]*`|(?<=^|\s)@([A-Za-z][\w-]*)(?::|(?=[\s{]|$))/g;
 
-/** Tags that count in the middle of a line too. Any other `@word` there is prose. */
+const BLOCK_FRAME = /^\/\*+|(?<!\*)\*+\/$|(?<=[\r\n])[ \t]*\*(?=[\s@]|$)/g;
+const LINE_FRAME = /^[ \t]*\/\/+/gm;
+const AT_LINE_START = /(?<=^[ \t]*)/my;
+const ONE_WORD_LEFT = /@\S+(?:[ \t]+[^\s@]+)?[ \t]*(?:$|(?<=\s)@)/my;
+const NOTHING_LEFT = /@\S+(?:[ \t]+(?:true|false))?[ \t]*(?:$|(?<=\s)@)/my;
+
+/** In the middle of a line, these are tags whatever follows. Others must look like one: `Puts @name in it` is prose. */
 const INLINE_TAGS = new Set([
-  ...[MARKER, 'name', 'purpose', 'capabilities', 'parameters', 'output', 'prompt', 'review', 'title'],
-  ...['param', 'returns', 'mutates', 'readOnly', 'destructive', 'idempotent', 'openWorld', 'ignore'],
+  ...[MARKER, 'purpose', 'capabilities', 'parameters', 'output', 'title', 'param', 'returns'],
+  ...['default', 'defaultValue', 'example', 'pattern', 'deprecated', 'mutates', 'destructive', 'openWorld'],
 ]);
 
 /**
- * The block comments before a node, in order. They are read from the text, because the compiler's own
+ * The doc comments before a node, in order. They are read from the text, because the compiler's own
  * parser drops comments that stand apart, and reads `@parameters a: b` and `@default {…}` as types.
  */
 export function commentsBefore(node: TS.Node): Comment[] {
@@ -44,9 +50,22 @@ export function commentsBefore(node: TS.Node): Comment[] {
     ...(ts.getLeadingCommentRanges(text, node.pos) ?? []),
     ...((afterDecorators && ts.getLeadingCommentRanges(text, afterDecorators)) || []),
   ];
-  return ranges
+  return joinLineComments(ranges, text)
     .filter(({ pos, end }) => text.startsWith('/**', pos) || text.slice(pos, end).includes(`@${MARKER}`))
     .map(({ pos, end }) => parseComment(text.slice(pos, end), pos));
+}
+
+/** `//` comments on consecutive lines are one comment. */
+function joinLineComments(ranges: readonly TS.CommentRange[], text: string): TS.TextRange[] {
+  const joined: TS.TextRange[] = [];
+  for (const { pos, end } of ranges) {
+    const last = joined.at(-1);
+    const follows =
+      last && text.startsWith('//', last.pos) && /^\r?\n[ \t]*\/\/$/.test(text.slice(last.end, pos + 2));
+    if (follows) last.end = end;
+    else joined.push({ pos, end });
+  }
+  return joined;
 }
 
 /** The comment that documents a declaration. */
@@ -73,11 +92,15 @@ export function merge(comments: readonly Comment[]): Comment {
 
 function parseComment(source: string, offset: number): Comment {
   // The frame becomes spaces, so that positions stay true.
-  const body = source.replace(/^\/[*/]+|\*+\/$|^[ \t]*\*(?=[\s@]|$)/gm, (frame) => ' '.repeat(frame.length));
+  const frame = source.startsWith('//') ? LINE_FRAME : BLOCK_FRAME;
+  const body = source.replace(frame, (found) => ' '.repeat(found.length));
+  const matchesAt = (index: number, pattern: RegExp) =>
+    Object.assign(pattern, { lastIndex: index }).test(body);
   const starts = [...body.matchAll(TAG_OR_CODE)].filter(({ 1: name, index }) => {
     if (!name) return false;
-    const startsLine = !body.slice(body.lastIndexOf('\n', index) + 1, index).trim();
-    return startsLine || INLINE_TAGS.has(name) || isKeywordTag(name);
+    if (INLINE_TAGS.has(name) || matchesAt(index, AT_LINE_START)) return true;
+    if (/^(ignore|readOnly|idempotent)$/.test(name)) return matchesAt(index, NOTHING_LEFT);
+    return (/^(name|prompt|review)$/.test(name) || isKeywordTag(name)) && matchesAt(index, ONE_WORD_LEFT);
   });
   return {
     summary: tidy(body.slice(0, starts[0]?.index)),
@@ -89,16 +112,20 @@ function parseComment(source: string, offset: number): Comment {
   };
 }
 
+/** Takes off the margin, and leaves what is indented beyond it, as code may be. */
 function tidy(text: string): string {
-  return text
-    .replace(/\{@link(?:code|plain)?\s+([^\s|}]+)[\s|]*([^}]*)\}/g, (_, target, label) => label || target)
-    .split('\n')
-    .map((line) => line.trim())
-    .join('\n')
-    .trim();
+  const [first = '', ...rest] = text
+    .replace(/\{@link(?:code|plain)?\s([^{}]*)\}/g, (_, link: string) =>
+      link.trim().replace(/^[^\s|]+[\s|]+/, ''),
+    )
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd());
+  const margin = rest.reduce((least, line) => (line ? Math.min(least, line.search(/\S/)) : least), Infinity);
+  return [first, ...rest.map((line) => line.slice(margin))].join('\n').trim();
 }
 
 /** Joins lines that were only wrapped. Paragraphs, lists and code keep their breaks. */
 export function unwrap(text: string): string {
-  return text.includes('```') ? text : text.replace(/(?<=[^\n])\n(?![\n*•-]|\d+[.)] |[\w.]+: )/g, ' ');
+  if (text.includes('```')) return text;
+  return text.replace(/\n[ \t]+/g, '\n').replace(/(?<=[^\n])\n(?![\n*•-]|\d+[.)] |[\w.]+: )/g, ' ');
 }

@@ -3,8 +3,9 @@ import { DocCodeToolPrompt, type PromptSections, type ToolSpec } from '@toolspan
 import { toolNameOf } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import type { Diagnostic } from '../diagnostic.ts';
+import { UNRESOLVED } from '../schema/unfit-type.ts';
 import { MARKER, merge, tagOf } from './comment.ts';
-import { type Candidate, factoryCallOf, findTools, type Holder } from './find-tools.ts';
+import { type Candidate, findTools, givenNameOf, type Holder } from './find-tools.ts';
 import { firstLine, readAnnotations, readExamples, readSections } from './read-prompt.ts';
 import { type Reference, readReference } from './read-reference.ts';
 import { readSchemas } from './read-schemas.ts';
@@ -29,6 +30,8 @@ export interface ExtractedTool {
 export interface Extraction {
   tools: ExtractedTool[];
   diagnostics: Diagnostic[];
+  /** An input names a type that was not found. */
+  lacksTypes: boolean;
 }
 
 const MARKS_NOTHING = `@${MARKER} marks nothing here. Put the comment above a function, a const that holds one, or a class that extends Tool.`;
@@ -42,10 +45,15 @@ export function extractTools(checker: TS.TypeChecker, file: TS.SourceFile): Extr
     return { severity: 'warning', file: file.fileName, line, message: MARKS_NOTHING };
   });
   // A class repeats what is wrong with the function that it wraps.
-  const distinct = results
-    .flatMap(({ diagnostics }) => diagnostics)
-    .filter((each, at, all) => all.findIndex(({ message }) => message === each.message) === at);
-  return { tools: results.map(({ tool }) => tool), diagnostics: [...ofStrays, ...distinct] };
+  const distinct = new Map<string, Diagnostic>();
+  for (const each of results.flatMap(({ diagnostics }) => diagnostics)) {
+    if (!distinct.has(each.message)) distinct.set(each.message, each);
+  }
+  return {
+    tools: results.map(({ tool }) => tool),
+    diagnostics: [...ofStrays, ...distinct.values()],
+    lacksTypes: [...distinct.keys()].some((message) => message.includes(UNRESOLVED)),
+  };
 }
 
 function extractTool(
@@ -54,7 +62,7 @@ function extractTool(
 ): { tool: ExtractedTool; diagnostics: Diagnostic[] } {
   const { holder, identifier, isMarked } = candidate;
   const parts = partsOf(checker, candidate);
-  const { kind, signature, own, ofFunction, ofBases } = parts;
+  const { kind, signatures, own, ofFunction, ofBases } = parts;
   const { name, isSettled } = nameOf(candidate, parts);
   const line = lineOf((holder as { name?: TS.Node }).name ?? holder);
   const report = createReport(holder.getSourceFile(), { name, line }, own.tags);
@@ -64,8 +72,8 @@ function extractTool(
   const prompt =
     readReference(checker, holder.parent, tagOf(own, 'prompt'), report) ??
     (inherits ? 'inherited' : undefined);
-  const schemas = signature && readSchemas(checker, signature, [ofFunction, own], report);
-  if (!signature && kind === 'class' && isMarked && !hasModifier(holder, ts.SyntaxKind.AbstractKeyword)) {
+  const schemas = signatures.length ? readSchemas(checker, signatures, [ofFunction, own], report) : undefined;
+  if (!schemas && kind === 'class' && isMarked && !hasModifier(holder, ts.SyntaxKind.AbstractKeyword)) {
     report.error(
       undefined,
       'the type of its `use` function cannot be resolved. Check the import of that function.',
@@ -96,13 +104,13 @@ function nameOf(
   { holder, identifier, isMarked }: Candidate,
   { own, ofFunction }: ToolParts,
 ): { name: string; isSettled: boolean } {
-  const [argument] = factoryCallOf(holder)?.call.arguments ?? [];
-  if (argument && ts.isStringLiteralLike(argument)) return { name: argument.text, isSettled: true };
+  const given = givenNameOf(holder);
+  if (given !== undefined) return { name: given, isSettled: true };
   const tag = tagOf(own, 'name') ?? (isMarked ? undefined : tagOf(ofFunction, 'name'));
   if (tag && firstLine(tag)) return { name: firstLine(tag), isSettled: true };
   const name = toolNameOf(identifier ?? nameOfFile(holder.getSourceFile().fileName));
-  const wrapsMarked = !isDecorated(holder) && tagOf(ofFunction, MARKER);
-  return { name, isSettled: Boolean(isMarked || !identifier || wrapsMarked || tagOf(own, 'prompt')) };
+  const isMeant = isMarked || tagOf(ofFunction, MARKER) || tagOf(own, 'prompt');
+  return { name, isSettled: !identifier || Boolean(isMeant && !isDecorated(holder)) };
 }
 
 function nameOfFile(path: string): string {

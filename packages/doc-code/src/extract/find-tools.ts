@@ -1,5 +1,5 @@
 import type TS from 'typescript';
-import { type Comment, commentsBefore, MARKER, merge, NO_COMMENT, tagOf } from './comment.ts';
+import { type Comment, commentOn, commentsBefore, MARKER, merge, NO_COMMENT, tagOf } from './comment.ts';
 import { mayHoldTools } from './may-hold-tools.ts';
 import { hasModifier, ts } from './typescript.ts';
 
@@ -42,9 +42,13 @@ export function findTools(
       const fits = found && (at < 0 || isCallable(found.holder) || useOf(checker, found.holder));
       if (fits) all.push({ ...found, comment, isMarked: at >= 0 });
       else if (at >= 0) unplaced.push({ comment, node });
+    } else {
+      const inline = holderOf(node);
+      if (inline) all.push({ ...inline, comment: commentOn(node), isMarked: false });
     }
-    // Function bodies are most of a file, and seldom hold a tool.
-    if (!ts.isBlock(node) || mayHoldTools(node.getFullText())) ts.forEachChild(node, visit);
+    // Function bodies are most of a file, and `a + b + …` is as deep as it is long. They seldom hold a tool.
+    if (!(ts.isBlock(node) || ts.isBinaryExpression(node)) || mayHoldTools(node.getFullText()))
+      ts.forEachChild(node, visit);
   }
 
   /** Gives a marked comment to the tool that it must mean, if there is one. */
@@ -73,7 +77,36 @@ function isPreamble(node: TS.Node): boolean {
   return ts.isImportDeclaration(node) || isType || isDirective || isPrivateConstant;
 }
 
-export function holderOf(node: TS.Node): Pick<Candidate, 'holder' | 'identifier'> | undefined {
+type Held = Pick<Candidate, 'holder' | 'identifier'>;
+
+/** What a node declares or stores. A tool that is made in the middle of an expression holds itself. */
+export function holderOf(node: TS.Node): Held | undefined {
+  const found = storedBy(node) ?? (isInline(node) ? { holder: node, identifier: nameOf(node) } : undefined);
+  return found && { ...found, identifier: givenNameOf(found.holder) ?? found.identifier };
+}
+
+/** As in `[factoryTool('a', f)]` or `new (class A extends Tool {…})()`. */
+function isInline(node: TS.Node): node is TS.Expression {
+  const isNamed = ts.isClassExpression(node) ? node.name : ts.isCallExpression(node) && givenNameOf(node);
+  const statement = isNamed && ts.findAncestor(node, ts.isStatement);
+  // The code that wraps it starts with a parenthesis, which would join a line above that has no semicolon.
+  if (!statement || statement.getStart() === node.getStart()) return false;
+  return ![storedBy(node.parent), storedBy(statement)].some(
+    (held) => held && expressionOf(held.holder) === node,
+  );
+}
+
+function expressionOf(holder: Holder): TS.Node | undefined {
+  return ts.isVariableDeclaration(holder) ? holder.initializer : holder;
+}
+
+/** The name that a factory is called with. */
+export function givenNameOf(holder: Holder): string | undefined {
+  const [name] = factoryCallOf(holder)?.call.arguments ?? [];
+  return name && ts.isStringLiteralLike(name) ? name.text : undefined;
+}
+
+function storedBy(node: TS.Node): Held | undefined {
   if (hasModifier(node, ts.SyntaxKind.DeclareKeyword)) return undefined;
   if (ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node)) {
     return { holder: node, identifier: node.name?.text };
@@ -113,7 +146,7 @@ export function useOf(checker: TS.TypeChecker, holder: Holder): TS.Symbol | unde
 
 /** The call of `factoryTool` or `wrapMCPTool` whose result the holder is. */
 export function factoryCallOf(holder: Holder): { call: TS.CallExpression; factory: string } | undefined {
-  const call = ts.isVariableDeclaration(holder) ? holder.initializer : holder;
+  const call = expressionOf(holder);
   if (!call || !ts.isCallExpression(call)) return undefined;
   const factory = /\b(factoryTool|wrapMCPTool)$/.exec(call.expression.getText())?.[0];
   return factory ? { call, factory } : undefined;

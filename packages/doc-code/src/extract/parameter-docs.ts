@@ -4,16 +4,17 @@ import { applyKeyword, isKeywordTag } from '../schema/keywords.ts';
 import { type Comment, type Tag, unwrap } from './comment.ts';
 import type { Input } from './read-input.ts';
 
-const NAME = String.raw`[A-Za-z_$][\w$]*(?:(?:\[\])?\.[\w$]+)*`;
+const NAME = String.raw`[\p{ID_Start}_$][\p{ID_Continue}$]*(?:(?:\[\])?\.[\p{ID_Continue}$]+)*`;
 /** `name: text` after a comma or on a new line, with an optional bullet, `?` or `(type)`; or `name - text` on a new line. */
 const ENTRY = new RegExp(
-  String.raw`(?:^|[,;]\s|\n)\s*(?:[-*•]\s+)?\x60?(${NAME})\x60?\??(?:\s*\([^()]*\))?:(?!//)|(?:^|\n)(?:[-*•]\s+)?(${NAME})(?:\s*\([^()]*\))? [-–—] `,
-  'g',
+  String.raw`(?:^|[,;]\s|\n)[ \t]*(?:[-*•]\s+)?\x60?(${NAME})\x60?\??(?:\s*\([^()]*\))?:(?!//)|(?:^|\n)[ \t]*(?:[-*•]\s+)?(${NAME})(?:\s*\([^()]*\))? [-–—] `,
+  'gu',
 );
 /** In `limit: how many, default: 5` the second word starts no entry. */
 const ASIDE = /^(defaults?|e\.g|i\.e|eg|examples?|note|min|max|minimum|maximum|format|optional|required)$/i;
 const PARAM = new RegExp(
-  String.raw`^(?:\[(${NAME})(?:\s*=\s*(.*?))?\](?=\s|$)|(?:\.\.\.)?(${NAME}))\s*(?:[-–—:]\s)?([\s\S]*)`,
+  String.raw`^(?:\[(${NAME})(?:\s*=(.*?))?\](?=\s|$)|(?:\.\.\.)?(${NAME}))\s*(?:[-–—:]\s)?([\s\S]*)`,
+  'u',
 );
 
 /** The names that `@param` tags give to the parameters, in order. A destructured one has no other name. */
@@ -88,11 +89,15 @@ function splitEntries(
   text: string,
   input: Input,
 ): { lead: string; entries: { name: string; text: string }[] } {
+  let depth = 0;
+  let counted = 0;
   const starts = [...text.matchAll(ENTRY)].filter((match) => {
+    for (const sign of text.slice(counted, match.index).match(/[()[\]{}]/g) ?? []) {
+      depth = Math.max(0, depth + ('([{'.includes(sign) ? 1 : -1));
+    }
+    counted = match.index;
     const name = match[1] ?? match[2] ?? '';
-    const before = text.slice(0, match.index);
-    const isNested = before.split(/[({[]/).length > before.split(/[)}\]]/).length;
-    return !isNested && (fieldsNamed(input, name).length > 0 || !ASIDE.test(name));
+    return !depth && (fieldsNamed(input, name).length > 0 || !ASIDE.test(name));
   });
   const entries = starts.map((match, at) => ({
     name: match[1] ?? match[2] ?? '',
@@ -104,7 +109,7 @@ function splitEntries(
 function parseParam(text: string): { name: string; initial: string | undefined; text: string } | undefined {
   const [, bracketed, initial, plain, rest = ''] = PARAM.exec(withoutType(text)) ?? [];
   const name = bracketed ?? plain;
-  return name ? { name, initial, text: rest } : undefined;
+  return name ? { name, initial: initial?.trim(), text: rest } : undefined;
 }
 
 /** Drops the `{type}` that JSDoc puts before a name or a text. */

@@ -1,12 +1,17 @@
-import { isBuiltin } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
-import { candidatesFor, isFile, isPathSpecifier, manifestsFor } from '../files/find-module.ts';
-import { createUnchangedCheck, type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
+import { isFile } from '../files/find-module.ts';
+import {
+  createFingerprinter,
+  createUnchangedCheck,
+  type Fingerprint,
+  readWithFingerprint,
+} from '../files/fingerprint.ts';
 import { BUNDLED_CORE_TYPES, CORE_PACKAGE, fallbackFor, OWN_FILE } from '../files/own-files.ts';
 import { type Extraction, extractTools } from './extract-tools.ts';
-import { configPlacesFor, readSettings, type Settings } from './settings.ts';
+import { resolveImport } from './resolve-import.ts';
+import { configPlacesFor, readSettings, type Settings, withPlatformTypes } from './settings.ts';
 import { ts } from './typescript.ts';
 
 export interface FileExtraction extends Extraction {
@@ -29,21 +34,26 @@ export class Project {
     this.settings = settings;
   }
 
-  /** Extracts the tools of the given texts, by file name, in one program. */
+  /** Extracts the tools of the given texts, by file name. */
   extract(texts: ReadonlyMap<string, string>): Map<string, FileExtraction> {
-    const { options, files, fingerprints } = this.settings;
+    const results = this.#extract(texts, this.settings.options);
+    // The types of Node and the DOM take longer to read than all the rest, and few inputs name one.
+    const lacking = [...texts].filter(([file]) => results.get(file)?.lacksTypes);
+    if (!lacking.length) return results;
+    const options = withPlatformTypes(this.settings, [...texts.keys()]);
+    return new Map([...results, ...this.#extract(new Map(lacking), options)]);
+  }
+
+  #extract(texts: ReadonlyMap<string, string>, options: TS.CompilerOptions): Map<string, FileExtraction> {
+    const { files, fingerprints } = this.settings;
     const ambient = files.filter((file) => /\.d\.[cm]?ts$/.test(file));
     const imports = new Map<string, string[]>();
-    const program = ts.createProgram([...texts.keys(), ...ambient], options, this.#host(texts, imports));
+    const host = this.#host(texts, options, imports);
+    const program = ts.createProgram([...texts.keys(), ...ambient], options, host);
     const checker = program.getTypeChecker();
     const results = new Map<string, FileExtraction>();
-    const unparsed = new Map<string, Fingerprint>();
-    const fingerprintOf = (file: string): Fingerprint => {
-      const known =
-        this.#parsed.get(file)?.fingerprint ?? unparsed.get(file) ?? readWithFingerprint(file).fingerprint;
-      unparsed.set(file, known);
-      return known;
-    };
+    const ofUnparsed = createFingerprinter();
+    const fingerprintOf = (file: string) => this.#parsed.get(file)?.fingerprint ?? ofUnparsed(file);
     for (const file of texts.keys()) {
       const sourceFile = program.getSourceFile(file);
       if (!sourceFile) continue;
@@ -56,28 +66,14 @@ export class Project {
     return results;
   }
 
-  /** The file that the compiler takes an import to mean. */
-  resolve(
-    specifier: string,
-    importer: string,
-    cache?: TS.ModuleResolutionCache,
-  ): TS.ResolvedModuleFull | undefined {
-    if (isBuiltin(specifier)) return undefined;
-    return ts.resolveModuleName(
-      specifier,
-      importer,
-      this.settings.options,
-      ts.sys,
-      cache,
-      undefined,
-      ts.ModuleKind.ESNext,
-    ).resolvedModule;
-  }
-
-  #host(texts: ReadonlyMap<string, string>, imports: Map<string, string[]>): TS.CompilerHost {
-    const { options } = this.settings;
+  #host(
+    texts: ReadonlyMap<string, string>,
+    options: TS.CompilerOptions,
+    imports: Map<string, string[]>,
+  ): TS.CompilerHost {
     const host = ts.createCompilerHost(options);
     const cache = ts.createModuleResolutionCache(process.cwd(), host.getCanonicalFileName, options);
+    const own = (specifier: string) => resolveImport(specifier, OWN_FILE, options, cache).found;
     const isUnchanged = createUnchangedCheck();
     host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeInfo;
     host.getSourceFile = (name, language) => {
@@ -101,15 +97,12 @@ export class Project {
       const reached: string[] = [];
       imports.set(resolve(importer), reached);
       return literals.map(({ text }) => {
-        const installed = this.resolve(text, importer, cache);
-        const fallback = installed ? undefined : fallbackFor(text);
-        const bundled =
-          fallback === CORE_PACKAGE ? this.resolve(BUNDLED_CORE_TYPES, OWN_FILE, cache) : undefined;
-        const resolvedModule = bundled ?? (fallback ? this.resolve(fallback, OWN_FILE, cache) : installed);
+        const { found, decidedBy } = resolveImport(text, importer, options, cache);
+        const fallback = found ? undefined : fallbackFor(text);
+        const bundled = fallback === CORE_PACKAGE ? own(BUNDLED_CORE_TYPES) : undefined;
+        const resolvedModule = bundled ?? (fallback ? own(fallback) : found);
         if (resolvedModule) reached.push(resolve(resolvedModule.resolvedFileName));
-        if (!installed && !isBuiltin(text)) {
-          reached.push(...(isPathSpecifier(text) ? candidatesFor : manifestsFor)(text, importer));
-        }
+        reached.push(...decidedBy);
         return { resolvedModule };
       });
     };

@@ -3,6 +3,7 @@ import { setOwn, valueAt } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import { constantOf } from '../schema/scalar.ts';
 import { type Findings, isIgnored, type SchemaWriter, typeNodeOf } from '../schema/schema-writer.ts';
+import { unionOf } from '../schema/union.ts';
 import { isAbsent, isUnresolved, membersOf, ts } from './typescript.ts';
 
 export interface Input {
@@ -27,19 +28,30 @@ const WHOLE_INPUT_NAMES = /^_?(input|args|arguments|params|parameters|options|op
 /** Works out what the model must send, and how that is spread over the function's parameters. */
 export function readInput(
   checker: TS.TypeChecker,
-  signature: TS.Signature,
+  signatures: readonly TS.Signature[],
   documentedNames: readonly string[],
   writer: SchemaWriter,
   findings: Findings,
 ): Input {
-  const declared = signature.parameters.flatMap((symbol, at) =>
-    declare(checker, symbol, at, documentedNames),
-  );
+  const overloads = signatures
+    .map(({ parameters }) =>
+      parameters.flatMap((symbol, at) => declare(checker, symbol, at, documentedNames)),
+    )
+    .sort((a, b) => b.length - a.length);
+  // The longest overload names the parameters, and each takes what any overload has in its place.
+  const declared = (overloads[0] ?? []).map((parameter, at) => ({
+    ...parameter,
+    isOptional: overloads.some((list) => list[at]?.isOptional ?? true),
+    forms: overloads.flatMap((list) => (list[at]?.isRest === parameter.isRest ? list[at] : [])),
+  }));
   const contexts = declared.filter((parameter) => isContext(checker, parameter));
   const given = declared.filter((parameter) => !contexts.includes(parameter));
   const shown = given.filter(({ node, isOptional }) => !(isOptional && isIgnored(node)));
   const hiddenNames = declared.filter((parameter) => !shown.includes(parameter)).map(({ name }) => name);
-  const fields = shown.map((parameter) => ({ ...parameter, schema: schemaOf(parameter) }));
+  const fields = shown.map((parameter) => ({
+    ...parameter,
+    schema: parameter.forms.length > 1 ? unionOf(parameter.forms.map(schemaOf)) : schemaOf(parameter),
+  }));
 
   const [only] = fields;
   const isWhole =

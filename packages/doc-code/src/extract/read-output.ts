@@ -7,12 +7,12 @@ import { isAbsent, membersOf } from './typescript.ts';
 /** The schema of what a call's record holds as `output`. Nothing if the return type says nothing about it. */
 export function readOutput(
   checker: TS.TypeChecker,
-  signature: TS.Signature,
+  signatures: readonly TS.Signature[],
   findings: Findings,
 ): JsonSchema | undefined {
-  const returned = signature.getReturnType();
-  const awaited = checker.getAwaitedType(returned) ?? returned;
-  const outputs = membersOf(awaited)
+  const outputs = signatures
+    .map((signature) => signature.getReturnType())
+    .flatMap((returned) => membersOf(checker.getAwaitedType(returned) ?? returned))
     .filter((type) => !isCoreType(type, 'ToolError', 'code'))
     .flatMap((type) => {
       const output = isCoreType(type, 'ToolResult', 'content') && type.getProperty('output');

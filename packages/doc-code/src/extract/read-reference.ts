@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import type { Tag } from './comment.ts';
-import { firstLine, isIdentifierPath } from './read-prompt.ts';
+import { firstLine, referenceIn } from './read-prompt.ts';
 import type { Report } from './report.ts';
 import { targetOf, ts } from './typescript.ts';
 
@@ -21,12 +21,11 @@ export function readReference(
   report: Report,
 ): Reference | undefined {
   if (!tag) return undefined;
-  const path = firstLine(tag);
-  if (tag.name === 'prompt' && !isIdentifierPath(path)) return undefined;
+  const named = referenceIn(tag);
+  if (tag.name === 'prompt' && !named) return undefined;
+  const path = named ?? firstLine(tag);
   const [first = ''] = path.split('.');
-  const symbol = isIdentifierPath(path)
-    ? checker.resolveName(first, scope, ts.SymbolFlags.Value, false)
-    : undefined;
+  const symbol = named ? checker.resolveName(first, scope, ts.SymbolFlags.Value, false) : undefined;
   if (!symbol || symbol.declarations?.some(ts.isTypeOnlyImportDeclaration)) {
     const wayOut = 'Declare it in this file, or import it (not as a type).';
     report.error(tag, `@${tag.name} names "${path}", which is not a value in scope. ${wayOut}`);

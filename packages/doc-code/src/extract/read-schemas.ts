@@ -18,7 +18,7 @@ const MAX_PATH_SHOWN = 80;
 /** All that a signature, and the comments on it, say about a tool's input and output. */
 export function readSchemas(
   checker: TS.TypeChecker,
-  signature: TS.Signature,
+  signatures: readonly TS.Signature[],
   comments: Comment[],
   { error, warn }: Report,
 ): Schemas {
@@ -31,11 +31,11 @@ export function readSchemas(
   };
   const writer = new SchemaWriter(checker, 'input', findings);
   const names = comments.map(documentedNames).findLast((list) => list.length) ?? [];
-  const input = readInput(checker, signature, names, writer, findings);
+  const input = readInput(checker, signatures, names, writer, findings);
   const unplaced =
     comments.map((comment) => applyParameterDocs(comment, input, warn)).findLast(Boolean) ?? '';
   const { schema: inputSchema, dates } = writer.finish(input.schema);
-  const outputSchema = readOutput(checker, signature, {
+  const outputSchema = readOutput(checker, signatures, {
     warn,
     unfit: ({ path, declaration }, reason) => warn(declaration, `"${path}" ${reason}`),
   });

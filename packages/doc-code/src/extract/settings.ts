@@ -10,6 +10,8 @@ export interface Settings {
   options: TS.CompilerOptions;
   /** The files that the config includes. */
   files: string[];
+  /** The packages of global types that it names. */
+  types: string[];
   /** Its imports may name `.ts` files. */
   importsSources: boolean;
   fingerprints: Fingerprint[];
@@ -17,8 +19,8 @@ export interface Settings {
 
 /** Taken from the user's config: how imports resolve and how code is emitted. The rest could only change schemas. */
 const USER_OPTIONS = [
-  ...['paths', 'pathsBasePath', 'baseUrl', 'rootDirs', 'customConditions'],
-  ...['experimentalDecorators', 'emitDecoratorMetadata', 'useDefineForClassFields'],
+  ...['paths', 'pathsBasePath', 'baseUrl', 'rootDirs'],
+  ...['experimentalDecorators', 'emitDecoratorMetadata'],
   ...['jsx', 'jsxFactory', 'jsxFragmentFactory', 'jsxImportSource'],
 ];
 
@@ -54,6 +56,9 @@ export function readSettings(configFile: string | undefined): Settings {
   );
   const options: TS.CompilerOptions = {
     ...Object.fromEntries(USER_OPTIONS.filter((key) => key in given).map((key) => [key, given[key]])),
+    customConditions: ['node', ...(given.customConditions ?? [])],
+    useDefineForClassFields:
+      given.useDefineForClassFields ?? (given.target ?? ts.ScriptTarget.ES2022) >= ts.ScriptTarget.ES2022,
     target: ts.ScriptTarget.ES2022,
     lib: ['lib.es2023.d.ts'],
     types: [],
@@ -76,5 +81,22 @@ export function readSettings(configFile: string | undefined): Settings {
     .flatMap((config) => config?.fileNames ?? [])
     .map((file) => resolve(dirname(configFile ?? ''), file));
   const importsSources = Boolean(given.allowImportingTsExtensions || given.rewriteRelativeImportExtensions);
-  return { options, files, importsSources, fingerprints };
+  return { options, files, types: given.types ?? [], importsSources, fingerprints };
+}
+
+/** The options, with the global types of the DOM, and those of Node and the config where they are installed. */
+export function withPlatformTypes(
+  { options, types }: Settings,
+  files: readonly string[],
+): TS.CompilerOptions {
+  const folders = [...new Set(files.flatMap(foldersAbove))];
+  return {
+    ...options,
+    lib: ['lib.esnext.d.ts', 'lib.dom.d.ts'],
+    types: ['node', ...types],
+    typeRoots: folders.flatMap((folder) => [
+      join(folder, 'node_modules/@types'),
+      join(folder, 'node_modules'),
+    ]),
+  };
 }

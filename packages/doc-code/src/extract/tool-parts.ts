@@ -6,8 +6,8 @@ import { ts } from './typescript.ts';
 /** A tool's signature, and the comments that bear on it. A class may take both from elsewhere. */
 export interface ToolParts {
   kind: 'function' | 'class' | 'instance';
-  /** Absent if it brings a schema of its own, or if its function's type is unknown. */
-  signature: TS.Signature | undefined;
+  /** None if it brings a schema of its own, or if its function's type is unknown. */
+  signatures: readonly TS.Signature[];
   own: Comment;
   /** On the function that it wraps. */
   ofFunction: Comment;
@@ -19,15 +19,15 @@ export function partsOf(checker: TS.TypeChecker, { holder, comment }: Candidate)
   const use = useOf(checker, holder);
   const type = checker.getTypeAtLocation(holder);
   const isClass = ts.isClassLike(holder) || type.getConstructSignatures().length > 0;
-  const signature = bringsSchema(checker, holder)
-    ? undefined
-    : signatureOf(checker, use ? checker.getTypeOfSymbol(use) : type);
+  const signatures = bringsSchema(checker, holder)
+    ? []
+    : signaturesOf(checker, use ? checker.getTypeOfSymbol(use) : type);
   const member = use?.declarations?.find((node) => node.parent === holder);
   return {
     kind: isClass ? 'class' : use ? 'instance' : 'function',
-    signature,
+    signatures,
     own: member ? merge([commentOn(member), comment]) : comment,
-    ofFunction: commentOn(ts.isFunctionDeclaration(holder) ? undefined : wrappedBy(holder, signature)),
+    ofFunction: commentOn(ts.isFunctionDeclaration(holder) ? undefined : wrappedBy(holder, signatures[0])),
     ofBases: basesOf(checker, holder).map(commentOn),
   };
 }
@@ -38,12 +38,21 @@ function bringsSchema(checker: TS.TypeChecker, holder: Holder): boolean {
   return factory === 'wrapMCPTool' || Boolean(call?.arguments.slice(2).some(hasSchema));
 }
 
-/** The signature that calls go to. Of overloads that is the implementation's, which takes them all. */
-function signatureOf(checker: TS.TypeChecker, type: TS.Type): TS.Signature | undefined {
+/**
+ * The signatures that calls go to. Of overloads that is the implementation's, which takes them all,
+ * unless it has given up on their types.
+ */
+function signaturesOf(checker: TS.TypeChecker, type: TS.Type): readonly TS.Signature[] {
   const signatures = type.getCallSignatures();
   const overloads = signatures.length > 1 ? type.symbol?.declarations?.filter(ts.isFunctionDeclaration) : [];
   const implementation = overloads?.find((node) => node.body);
-  return implementation ? checker.getSignatureFromDeclaration(implementation) : signatures.at(-1);
+  const signature = implementation && checker.getSignatureFromDeclaration(implementation);
+  if (!signature) return signatures.slice(-1);
+  const isLoose = signature.parameters.some((parameter) => {
+    const own = checker.getTypeOfSymbol(parameter);
+    return (own.getNumberIndexType() ?? own).flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown);
+  });
+  return isLoose ? signatures : [signature];
 }
 
 /** The declaration of a function that was written outside the holder. */

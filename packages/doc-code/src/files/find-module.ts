@@ -1,27 +1,29 @@
 import { realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { dirname, extname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { attempt } from '../attempt.ts';
 
 const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs', '.json'];
+
+export function isCodeFile(path: string): boolean {
+  return EXTENSIONS.includes(extname(path).toLowerCase());
+}
 
 export function isPathSpecifier(specifier: string): boolean {
   return /^(\.\.?(\/|$)|file:)/.test(specifier) || isAbsolute(specifier);
 }
 
 /** The files that an import of a path may mean, best first. As for the compiler, `./a.js` is first `./a.ts`. */
-export function candidatesFor(specifier: string, importer: string): string[] {
+function candidatesFor(specifier: string, importer: string): string[] {
   const path = specifier.startsWith('file:')
     ? fileURLToPath(specifier)
     : resolve(dirname(importer), specifier);
   const sources = /\.[cm]?jsx?$/.test(path)
     ? [path.replace(/js(x?)$/, 'ts$1'), path.replace(/js$/, 'tsx')]
     : [];
-  return [
-    ...sources,
-    path,
-    ...EXTENSIONS.map((extension) => path + extension),
-    ...EXTENSIONS.map((extension) => join(path, `index${extension}`)),
-  ];
+  const indexes = EXTENSIONS.map((extension) => join(path, `index${extension}`));
+  const namesFolder = /(^|\/)\.{0,2}$/.test(specifier);
+  return namesFolder ? indexes : [...sources, path, ...EXTENSIONS.map((each) => path + each), ...indexes];
 }
 
 export function findModule(specifier: string, importer: string): string | undefined {
@@ -41,19 +43,11 @@ export function foldersAbove(file: string): string[] {
 }
 
 export function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? false;
 }
 
 export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
+  return attempt(() => realpathSync.native(path)) ?? resolve(path);
 }
 
 export function isInstalledFile(path: string): boolean {

@@ -22,6 +22,16 @@ export function readWithFingerprint(file: string): { bytes: Buffer | undefined; 
   }
 }
 
+/** Makes a function that gives a file's fingerprint, and reads each file only once. */
+export function createFingerprinter(): (file: string) => Fingerprint {
+  const known = new Map<string, Fingerprint>();
+  return (file) => {
+    const fingerprint = known.get(file) ?? readWithFingerprint(file).fingerprint;
+    known.set(file, fingerprint);
+    return fingerprint;
+  };
+}
+
 /** Makes a check for "this file still holds the same", which looks at each file only once. */
 export function createUnchangedCheck(): (fingerprint: Fingerprint) => boolean {
   const stamps = new Map<string, string>();

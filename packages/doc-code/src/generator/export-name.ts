@@ -3,7 +3,11 @@ import { hasModifier, ts } from '../extract/typescript.ts';
 
 /** The name under which a declaration or an expression leaves its file, if it does. */
 export function exportNameOf(node: TS.Node): string | undefined {
-  if (ts.isExportAssignment(node.parent)) return 'default';
+  const { parent } = node;
+  if (ts.isExportAssignment(parent)) return 'default';
+  const isCast =
+    ts.isSatisfiesExpression(parent) || ts.isAsExpression(parent) || ts.isParenthesizedExpression(parent);
+  if (isCast || ts.isVariableDeclaration(parent)) return exportNameOf(parent);
   const statement = ts.isVariableDeclaration(node) ? node.parent.parent : node;
   if (!ts.isSourceFile(statement.parent)) return undefined;
   if (hasModifier(statement, ts.SyntaxKind.DefaultKeyword)) return 'default';

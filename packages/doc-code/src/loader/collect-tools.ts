@@ -1,21 +1,22 @@
 import { type Tool, type ToolLike, toTool } from '@toolspan/tools-generics';
-import { defineTool, isRecord, isToolLike, messageOf, SPEC } from '@toolspan/tools-generics/internal';
+import { defineTool, isToolLike, messageOf, SPEC } from '@toolspan/tools-generics/internal';
+import { attempt } from '../attempt.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { type Instance, refused } from './run-module.ts';
+
+const { isProxy } = process.getBuiltinModule('node:util/types');
 
 /** The tools that a module offers: its exported tools and tool classes, and its marked functions. */
 export function collectTools({ compiled, module, marked }: Instance): {
   tools: Tool[];
   diagnostics: Diagnostic[];
 } {
-  const exported = new Set(exportedValues(module.exports).filter(isToolLike));
+  const exported = new Set(exportedTools(module.exports));
+  const withInstances = new Set<unknown>([...exported].map((value) => value.constructor));
   const diagnostics: Diagnostic[] = [];
   const made = new Map<ToolLike, Tool>();
   for (const value of new Set([...exported, ...(marked as ToolLike[])])) {
-    const hasInstance = [...exported].some(
-      (other) => typeof other === 'object' && other.constructor === value,
-    );
-    if (hasInstance || refused.has(value) || refused.has(value.constructor)) continue;
+    if (withInstances.has(value) || refused.has(value) || refused.has(value.constructor)) continue;
     try {
       const tool = toTool(value);
       if (!refused.has(tool.use)) made.set(value, tool);
@@ -32,28 +33,40 @@ export function collectTools({ compiled, module, marked }: Instance): {
     }
   }
 
-  /** A function that another tool wraps is that tool, unless it is exported under a name of its own. */
-  const isWrapped = (value: ToolLike, tool: Tool): boolean =>
-    [...made.values()].some(
-      (other) =>
-        other !== tool && other.use === value && (!exported.has(value) || nameOf(other) === nameOf(tool)),
-    );
-  const tools = [...made].filter(([value, tool]) => !isWrapped(value, tool)).map(([, tool]) => tool);
-  return { tools, diagnostics };
-}
-
-/** Each export, and what stands in an exported list or in a default export's object. */
-function exportedValues(exports: unknown): unknown[] {
-  const { default: main } = Object(exports);
-  const inside = (holder: unknown) => (isRecord(holder) && !isToolLike(holder) ? Object.values(holder) : []);
-  return [exports, ...inside(exports), ...inside(main)].flat();
-}
-
-export function nameOf(tool: Tool): string | undefined {
-  try {
-    return defineTool(tool).name;
-  } catch {
-    // The registry reports it.
-    return undefined;
+  // A function that another tool wraps is that tool, unless it is exported under a name of its own.
+  const wrapped = new Set<unknown>();
+  for (const [value, tool] of made) {
+    const inner = tool.use === value ? undefined : made.get(tool.use);
+    if (inner && (!exported.has(tool.use) || nameOf(inner) === nameOf(tool))) wrapped.add(inner);
   }
+  return { tools: [...made.values()].filter((tool) => !wrapped.has(tool)), diagnostics };
+}
+
+/** The tools among the exports, and in each exported list, plain object or namespace. */
+function exportedTools(exports: unknown): ToolLike[] {
+  const own = membersOf(exports, true);
+  return [exports, ...own, ...own.flatMap((value) => membersOf(value, false))].filter(isTool);
+}
+
+/** Of a holder that is no module, the getters are not run: they often start a client or read a secret. */
+function membersOf(holder: unknown, isModule: boolean): unknown[] {
+  if (isProxy(holder) || typeof holder !== 'object' || !holder) return [];
+  if (Array.isArray(holder)) return holder;
+  if (Object.getPrototypeOf(holder) !== Object.prototype) return [];
+  const runsGetters = isModule || Object.hasOwn(holder, '__esModule');
+  return Object.values(Object.getOwnPropertyDescriptors(holder)).map(({ value, get }) =>
+    get && runsGetters ? attempt(() => get.call(holder)) : value,
+  );
+}
+
+/** A client behind a proxy may throw for any property, or claim to have them all. */
+function isTool(value: unknown): value is ToolLike {
+  return Boolean(
+    attempt(() => (!isProxy(value) || SPEC in Object(value) || 'use' in Object(value)) && isToolLike(value)),
+  );
+}
+
+/** Nothing for a tool that can't be defined, which the registry reports. */
+export function nameOf(tool: Tool): string | undefined {
+  return attempt(() => defineTool(tool).name);
 }

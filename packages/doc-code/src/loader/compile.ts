@@ -1,14 +1,15 @@
 // The cold path. Nothing imports this file statically, because it loads the compiler.
-import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { attempt } from '../attempt.ts';
 import type { ExtractedTool } from '../extract/extract-tools.ts';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
-import { extractFiles, type FileExtraction, type Project, projectOf } from '../extract/project.ts';
+import { extractFiles, type FileExtraction, projectOf } from '../extract/project.ts';
+import { resolveSource } from '../extract/resolve-import.ts';
 import { attachCode, insertionsFor } from '../extract/spec-code.ts';
 import { ts } from '../extract/typescript.ts';
-import { findModule, isInstalledFile, isPathSpecifier } from '../files/find-module.ts';
-import { type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
+import { isPathSpecifier, realPath } from '../files/find-module.ts';
+import { createFingerprinter, type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
 import { type CompiledModule, HOST } from './compiled-module.ts';
 import { transpile } from './transpile.ts';
 
@@ -24,22 +25,22 @@ export function compileFiles(files: readonly string[]): CompiledModule[] {
   const texts = new Map<string, string>();
   for (const { file, text } of sources)
     if (text && !isJson(file) && mayHoldTools(text)) texts.set(file, text);
+  const fingerprintOf = createFingerprinter();
   const shared = attempt(() => extractFiles(texts));
 
   return sources.map(({ file, text, fingerprint }) => {
     try {
       if (text === undefined)
         throw new Error('the file cannot be read. Check that it exists, and its permissions.');
-      if (isJson(file))
-        return {
-          ...empty(fingerprint),
-          code: `module.exports=JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(text)))})`,
-        };
+      if (isJson(file)) {
+        JSON.parse(text);
+        return { ...empty(fingerprint), code: `module.exports=JSON.parse(${JSON.stringify(text)})` };
+      }
       // If one file broke the shared program, each gets its own.
       const extraction = texts.has(file)
         ? (shared ?? extractFiles(new Map([[file, text]]))).get(file)
         : undefined;
-      return compile(fingerprint, text, extraction);
+      return compile(fingerprint, text, extraction, fingerprintOf);
     } catch (error) {
       return {
         ...empty(fingerprint),
@@ -53,15 +54,14 @@ function compile(
   fingerprint: Fingerprint,
   text: string,
   extraction: FileExtraction | undefined,
+  fingerprintOf: (file: string) => Fingerprint,
 ): CompiledModule {
   const { file } = fingerprint;
   const { project, fingerprints } = projectOf(file);
   const { options } = project.settings;
   const insertions = insertionsFor(extraction?.tools ?? [], (tool, target) => codeFor(tool, target, file));
-  const annotated = insertions.reduceRight(
-    (code, { at, text }) => code.slice(0, at) + text + code.slice(at),
-    text,
-  );
+  const pieces = insertions.map((each, index) => text.slice(insertions[index - 1]?.at, each.at) + each.text);
+  const annotated = pieces.join('') + text.slice(insertions.at(-1)?.at);
   let output = transpile(file, annotated, options);
   // A syntax error is best told of the text as the user wrote it.
   if (output.code === undefined && insertions.length) {
@@ -69,10 +69,17 @@ function compile(
     if (plain.code === undefined) output = plain;
   }
   const dependencies = [COMPILER, fingerprint, ...fingerprints, ...(extraction?.dependencies ?? [])];
+  const imports = output.imports.map((each) => {
+    if (isPathSpecifier(each.specifier)) return each;
+    const { source, decidedBy } = resolveSource(each.specifier, file, options);
+    dependencies.push(...decidedBy.map(fingerprintOf));
+    return { ...each, alias: source && realPath(source) };
+  });
   return {
     file,
     ...output,
-    imports: output.imports.map((each) => ({ ...each, alias: aliasOf(project, each.specifier, file) })),
+    imports,
+    lacksTypes: extraction?.lacksTypes,
     diagnostics:
       output.code === undefined
         ? output.diagnostics
@@ -83,19 +90,10 @@ function compile(
 
 function codeFor(tool: ExtractedTool, target: string, file: string): string {
   if (!tool.spec) return `${HOST}.refused(${target})`;
-  const { holder } = tool;
-  const statement = ts.isVariableDeclaration(holder) ? holder.parent.parent : holder;
   const attach = attachCode(tool, target, file);
-  return tool.kind === 'function' && ts.isSourceFile(statement.parent) ? `${HOST}.marked(${attach})` : attach;
-}
-
-/** The source file behind a path alias, a `#subpath` or a linked package that ships TypeScript. */
-function aliasOf(project: Project, specifier: string, importer: string): string | undefined {
-  const found = isPathSpecifier(specifier) ? undefined : project.resolve(specifier, importer);
-  if (!found || isInstalledFile(found.resolvedFileName)) return undefined;
-  const path = resolve(found.resolvedFileName);
-  if (found.isExternalLibraryImport) return /^\.[cm]?tsx?$/.test(found.extension) ? path : undefined;
-  return findModule(path.replace(/\.d\.([cm]?)ts$/, '.$1js'), importer);
+  // One that is made inside a function loads only if it ends up exported.
+  const isNested = ts.findAncestor(tool.holder.parent, ts.isFunctionLike);
+  return tool.kind === 'function' && !isNested ? `${HOST}.marked(${attach})` : attach;
 }
 
 function empty(fingerprint: Fingerprint): CompiledModule {
@@ -105,12 +103,4 @@ function empty(fingerprint: Fingerprint): CompiledModule {
 
 function isJson(file: string): boolean {
   return /\.json$/i.test(file);
-}
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

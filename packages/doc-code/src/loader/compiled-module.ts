@@ -19,6 +19,8 @@ export interface CompiledModule {
   imports: Import[];
   diagnostics: Diagnostic[];
   dependencies: Fingerprint[];
+  /** Any new file may declare what it lacks, so its dependencies can't tell when it is out of date. */
+  lacksTypes?: boolean | undefined;
 }
 
 export interface Import {

@@ -1,7 +1,7 @@
 import { SourceMap } from 'node:module';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import type { Diagnostic } from '../diagnostic.ts';
-import { isPathSpecifier } from '../files/find-module.ts';
+import { findModule, isCodeFile, isPathSpecifier } from '../files/find-module.ts';
 import type { CompiledModule } from './compiled-module.ts';
 
 /** A module that could not be run, and the place in the user's source that is to blame. */
@@ -34,12 +34,25 @@ export function failedImport(
   cause: unknown,
 ): LoadFailure {
   if (cause instanceof LoadFailure) return cause;
+  const line = imports.find((each) => each.specifier === specifier)?.line ?? 1;
+  const message = `cannot import "${specifier}". ${whyNotImported(specifier, file, cause)}`;
+  return new LoadFailure({ severity: 'error', file, line, message }, cause);
+}
+
+function whyNotImported(specifier: string, importer: string, cause: unknown): string {
   const [reason = ''] = messageOf(cause).split('\n');
   const isMissing = /MODULE_NOT_FOUND/.test(Object(cause).code) && reason.includes(`'${specifier}'`);
-  const wayOut = isPathSpecifier(specifier) ? 'There is no such file.' : "Install it in the file's project.";
-  const line = imports.find((each) => each.specifier === specifier)?.line ?? 1;
-  const message = `cannot import "${specifier}". ${isMissing ? wayOut : reason}`;
-  return new LoadFailure({ severity: 'error', file, line, message }, cause);
+  if (isPathSpecifier(specifier)) {
+    const found = findModule(specifier.replace(/\?.*/, ''), importer);
+    if (!found) return isMissing ? 'There is no such file.' : reason;
+    return isCodeFile(found) || found.endsWith('.node')
+      ? reason
+      : 'Only a bundler can import such a file. Read it with node:fs.';
+  }
+  if (!isMissing) return reason;
+  return /^(@\/|[~#$])/.test(specifier)
+    ? 'No file matches it. Check "paths" in the nearest tsconfig.json, or "imports" in package.json.'
+    : "Install it in the file's project.";
 }
 
 export function sourceMapOf({ file, mappings }: CompiledModule): ConstructorParameters<typeof SourceMap>[0] {

@@ -1,4 +1,4 @@
-import { findModule, isInstalledFile, isPathSpecifier } from '../files/find-module.ts';
+import { findModule, isCodeFile, isInstalledFile, isPathSpecifier } from '../files/find-module.ts';
 import { createUnchangedCheck } from '../files/fingerprint.ts';
 import type { CompiledModule } from './compiled-module.ts';
 import { readCached, writeCached } from './disk-cache.ts';
@@ -16,7 +16,7 @@ export function localFileOf(specifier: string, importer: CompiledModule): string
     return importer.imports.find((each) => each.specifier === specifier)?.alias;
   const file = findModule(specifier, importer.file);
   const isPackage = file && isInstalledFile(file) && !isInstalledFile(importer.file);
-  return file && !isPackage && /\.([cm]?[jt]sx?|json)$/i.test(file) ? file : undefined;
+  return file && !isPackage && isCodeFile(file) ? file : undefined;
 }
 
 /**
@@ -45,7 +45,7 @@ export async function compileGraphs(
       isUnchanged = createUnchangedCheck();
       for (const compiled of compileFiles(stale.filter(isStale))) {
         newest.set(compiled.file, compiled);
-        writeCached(cacheDir, compiled);
+        if (!compiled.lacksTypes) writeCached(cacheDir, compiled);
       }
     }
     for (const compiled of files.flatMap((file) => newest.get(file) ?? [])) {

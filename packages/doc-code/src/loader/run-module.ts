@@ -1,9 +1,10 @@
 // The user's own files run here rather than through Node's loader, which can neither forget a module nor
 // be hooked quickly on Node 20. Packages are still Node's to load.
-import { createRequire, Module } from 'node:module';
+import { createRequire, isBuiltin, Module } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isPathSpecifier } from '../files/find-module.ts';
+import { OWN_FILE } from '../files/own-files.ts';
 import { type CompiledModule, HOST, type ModuleHost } from './compiled-module.ts';
 import { OutOfTime } from './interruptible.ts';
 import { failedImport, LoadFailure, sourceMapOf, thrownBy } from './load-failure.ts';
@@ -36,6 +37,7 @@ type Request = string | [awaited: unknown];
 type Body = Generator<Request, void, unknown> | AsyncGenerator<Request, void, unknown>;
 type Wrapped = [start: (...scope: unknown[]) => Body, nativeImport: (specifier: string) => Promise<object>];
 
+const NODE_REQUIRE = createRequire(OWN_FILE);
 const instances = new Map<string, Instance>();
 
 /** Functions and classes that must not load as tools, because their types have errors. */
@@ -131,22 +133,15 @@ function* evaluate(instance: Instance, run: Run): Steps<void> {
     abandon(own);
     throw new Error(`"${specifier}" has a top-level await, so it cannot be required. Import it.`);
   }
-  require.resolve = (specifier: string) =>
-    localFileOf(specifier, compiled) ?? createRequire(file).resolve(specifier);
+  require.resolve = (specifier: string, options?: { paths?: string[] }) =>
+    localFileOf(specifier, compiled) ?? createRequire(file).resolve(specifier, options);
+  require.cache = NODE_REQUIRE.cache;
+  require.main = NODE_REQUIRE.main;
+  // With a parent, a file that is also a script knows that it was not run as one.
+  Object.assign(module, { id: file, filename: file, path: dirname(file), parent: {}, require });
 
-  const url = () => pathToFileURL(file).href;
   const host: ModuleHost = {
-    meta: {
-      get url() {
-        return url();
-      },
-      filename: file,
-      dirname: dirname(file),
-      resolve: (specifier: string) =>
-        isPathSpecifier(specifier)
-          ? new URL(specifier, url()).href
-          : pathToFileURL(require.resolve(specifier)).href,
-    },
+    meta: importMetaOf(file, require.resolve),
     async import(specifier) {
       const local = localFileOf(String(specifier), compiled);
       if (local) await compileGraphs([local], run.cacheDir);
@@ -179,6 +174,21 @@ function* evaluate(instance: Instance, run: Run): Steps<void> {
     }
     next = body.next(value);
   }
+}
+
+function importMetaOf(file: string, resolve: (specifier: string) => string): object {
+  return {
+    get url() {
+      return pathToFileURL(file).href;
+    },
+    filename: file,
+    dirname: dirname(file),
+    resolve(specifier: string): string {
+      if (isBuiltin(specifier)) return specifier.replace(/^(node:)?/, 'node:');
+      if (isPathSpecifier(specifier)) return new URL(specifier, pathToFileURL(file)).href;
+      return pathToFileURL(resolve(specifier)).href;
+    },
+  };
 }
 
 /** Compiles the code under its file's name, which also gives an `import()` that resolves from that file. */

@@ -4,6 +4,9 @@ import { type CompiledModule, HOST, type Import } from './compiled-module.ts';
 
 type Transpiled = Pick<CompiledModule, 'code' | 'mappings' | 'isAsync' | 'imports' | 'diagnostics'>;
 
+/** The compiler refuses `0755` and `'\033'`, which Node runs in a CommonJS file. It writes them out rightly. */
+const LEGACY_OCTALS = [1121, 1487];
+
 /** Turns one file of any dialect into code that {@link CompiledModule} describes. */
 export function transpile(file: string, text: string, options: TS.CompilerOptions): Transpiled {
   const lines = new Map<string, number>();
@@ -16,6 +19,7 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
       ts.factory.createPropertyAccessExpression(ts.factory.createIdentifier(HOST), name);
     let depth = 0;
     function visit(node: TS.Node): TS.Node {
+      if (isPlain(node, root)) return node;
       if (ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword) return host('meta');
       if (!depth && needsAsync(node)) isAsync = true;
       const specifier = specifierOf(node);
@@ -41,7 +45,7 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
   /** Turns each `require` that the compiler wrote for an import into a `yield`, so that it may take time. */
   const after: TS.TransformerFactory<TS.SourceFile> = (context) => (root) => {
     function visit(node: TS.Node): TS.Node {
-      if (ts.isFunctionLike(node)) return node;
+      if (ts.isFunctionLike(node) || isPlain(node, root)) return node;
       const specifier = ts.isCallExpression(node) && node.expression.pos < 0 && specifierOf(node);
       if (!specifier) return ts.visitEachChild(node, visit, context);
       used.add(specifier.text);
@@ -62,6 +66,8 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
       target: ts.ScriptTarget.ES2022,
       module: ts.ModuleKind.CommonJS,
       esModuleInterop: true,
+      // A CommonJS file is strict only if it says so.
+      alwaysStrict: false,
       sourceMap: true,
       removeComments: true,
       newLine: ts.NewLineKind.LineFeed,
@@ -75,7 +81,7 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
     },
   });
 
-  const fault = output.diagnostics?.find((diagnostic) => diagnostic.file);
+  const fault = output.diagnostics?.find(({ file, code }) => file && !LEGACY_OCTALS.includes(code));
   if (fault?.file) {
     const message = `syntax error: ${ts.flattenDiagnosticMessageText(fault.messageText, ' ')}`;
     const line = lineOf(fault.file, fault.start ?? 0);
@@ -88,6 +94,15 @@ export function transpile(file: string, text: string, options: TS.CompilerOption
     imports: [...used].map((specifier): Import => ({ specifier, line: lines.get(specifier) ?? 1 })),
     diagnostics: [],
   };
+}
+
+/** An expression with nothing to take over. It is passed by, since `a + b + …` is as deep as it is long. */
+function isPlain(node: TS.Node, root: TS.SourceFile): boolean {
+  return (
+    ts.isBinaryExpression(node) &&
+    node.pos >= 0 &&
+    !/await|import|require/.test(root.text.slice(node.pos, node.end))
+  );
 }
 
 function specifierOf(node: TS.Node): TS.StringLiteralLike | undefined {

@@ -1,6 +1,7 @@
 import type { JsonSchema } from '@toolspan/tools-generics';
 import type TS from 'typescript';
 import { ts } from '../extract/typescript.ts';
+import { isBuiltIn } from './unfit-type.ts';
 
 /** The schema of a string, number, boolean or null type. Nothing for any other type. */
 export function scalarSchema(checker: TS.TypeChecker, type: TS.Type): JsonSchema | undefined {
@@ -16,6 +17,7 @@ export function scalarSchema(checker: TS.TypeChecker, type: TS.Type): JsonSchema
   if (flags & ts.TypeFlags.NumberLike) return { type: 'number' };
   if (flags & ts.TypeFlags.Boolean) return { type: 'boolean' };
   if (flags & ts.TypeFlags.Null) return { type: 'null' };
+  if (isBuiltIn(type, 'String', 'Number', 'Boolean')) return { type: type.symbol.name.toLowerCase() };
   // A brand, as in `string & { __brand: 'Id' }`, exists only for the compiler.
   if (type.isIntersection()) return type.types.map((part) => scalarSchema(checker, part)).find(Boolean);
   return undefined;

@@ -5,7 +5,7 @@ import { type Comment, commentOn, tagOf, unwrap } from '../extract/comment.ts';
 import { isAbsent, membersOf, targetOf, ts } from '../extract/typescript.ts';
 import { applyKeyword } from './keywords.ts';
 import { scalarSchema } from './scalar.ts';
-import { isBuiltIn, isFunction, whyUnfit } from './unfit-type.ts';
+import { isBuiltIn, isDate, isFunction, UNRESOLVED, whyUnfit } from './unfit-type.ts';
 import { inWrittenOrder, unionOf } from './union.ts';
 import { zodDescriptionOf } from './zod-description.ts';
 
@@ -52,12 +52,12 @@ export class SchemaWriter {
     const described = zodDescriptionOf(place.declaration);
     if (described) schema.description = described;
     for (const node of [...this.#aliasesOf(place.typeNode), place.declaration]) {
-      if (node) this.annotate(schema, commentOn(node), node);
+      if (node) this.#annotate(schema, commentOn(node), node);
     }
     return schema;
   }
 
-  annotate(schema: JsonSchema, { summary, tags }: Comment, node: TS.Node): void {
+  #annotate(schema: JsonSchema, { summary, tags }: Comment, node: TS.Node): void {
     const description = tags.find((tag) => tag.name === 'description')?.text ?? summary;
     if (description) schema.description = unwrap(description);
     for (const { name, text } of tags) {
@@ -76,10 +76,10 @@ export class SchemaWriter {
   finish(root: JsonSchema): { schema: JsonSchema; dates: (string | number)[][] } {
     const dates: (string | number)[][] = [];
     const unmark = (
-      { [DATE_MARK]: isDate, ...schema }: JsonSchema,
+      { [DATE_MARK]: isMarked, ...schema }: JsonSchema,
       path: (string | number)[],
     ): JsonSchema => {
-      if (isDate) dates.push(path);
+      if (isMarked) dates.push(path);
       return mapSubschemas(schema, (child, at) => unmark(child, [...path, ...at]));
     };
     return { schema: unmark(this.#recursive.size ? { ...root, $defs: this.#definitions } : root, []), dates };
@@ -122,15 +122,18 @@ export class SchemaWriter {
     const checker = this.#checker;
     if (type.isUnion()) return this.#union(type, place);
     if (type.flags & ts.TypeFlags.Instantiable) return this.#generic(type, place);
-    if (isBuiltIn(type, 'Date')) return { type: 'string', format: 'date-time', [DATE_MARK]: true };
-    if (checker.isTupleType(type)) return this.#tuple(type as TS.TupleTypeReference, place);
+    if (isDate(type)) return { type: 'string', format: 'date-time', [DATE_MARK]: true };
+    const tuple = (type.isIntersection() ? type.types : [type]).find(checker.isTupleType);
+    if (tuple) return this.#tuple(tuple as TS.TupleTypeReference, place);
     if (checker.isArrayLikeType(type) && !(type.flags & ts.TypeFlags.Any)) {
       return this.#list(type.getNumberIndexType(), place);
     }
     const reason = this.#isInput && whyUnfit(checker, type, place.typeNode?.getText());
     if (reason) return this.#unfit(place, reason);
     if (type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown)) return {};
-    if (type.flags & ts.TypeFlags.NonPrimitive) return this.#isInput ? { type: 'object' } : {};
+    if (type.flags & ts.TypeFlags.NonPrimitive || isBuiltIn(type, 'Object')) {
+      return this.#isInput ? { type: 'object' } : {};
+    }
     return (!this.#isInput && this.#converted(type, place)) || this.#object(type, place);
   }
 
@@ -140,14 +143,24 @@ export class SchemaWriter {
       ...this.#aliasesOf(place.typeNode),
       type.aliasSymbol?.declarations?.[0],
     ];
+    const present = type.types.filter((member) => !isAbsent(member));
     const members = inWrittenOrder(
-      type.types.filter((member) => !isAbsent(member)),
+      this.#isInput ? this.#sendable(present) : present,
       [...declarations, place.declaration].filter((node) => node !== undefined),
     );
     // A missing field is left out, but a missing item of a list is written as null.
     const becomesNull = !this.#isInput && place.path.endsWith(']') && members.length < type.types.length;
     const schemas = members.map((member) => this.#shape(member, place));
     return unionOf(becomesNull ? [...schemas, { type: 'null' }] : schemas);
+  }
+
+  /** Of `string | URL` the model can send the string. If nothing but `null` is left, all stay, to be reported. */
+  #sendable(members: TS.Type[]): TS.Type[] {
+    const fit = members.filter((member) => {
+      const reason = !scalarSchema(this.#checker, member) && whyUnfit(this.#checker, member, undefined);
+      return !reason || reason.includes(UNRESOLVED);
+    });
+    return fit.some(({ flags }) => !(flags & ts.TypeFlags.Null)) ? fit : members;
   }
 
   /** A type parameter stands for anything that meets its constraint, further fields included. */
@@ -208,7 +221,8 @@ export class SchemaWriter {
     const required: string[] = [];
     const members = checker.getPropertiesOfType(type);
     for (const member of members) {
-      if (String(member.escapedName).startsWith('__@')) continue;
+      // A symbol key or a brand exists only for the compiler.
+      if (String(member.escapedName).startsWith('__@') || member.name === '__brand') continue;
       const memberType = checker.getTypeOfSymbol(member);
       const declaration = member.declarations?.[0];
       const mayBeAbsent = !this.#isInput && memberType.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown);

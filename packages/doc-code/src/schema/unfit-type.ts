@@ -1,6 +1,8 @@
 import type TS from 'typescript';
 import { isUnresolved, ts } from '../extract/typescript.ts';
 
+export const UNRESOLVED = 'which cannot be resolved';
+
 const WAYS_OUT: [name: RegExp, wayOut: string][] = [
   [/^(Readonly|Weak)?Map$/, 'Take a Record<string, …> instead.'],
   [/^(Readonly|Weak)?Set$|Itera|Generator/, 'Take an array instead.'],
@@ -22,31 +24,37 @@ export function whyUnfit(
   const unfit = (what: string, wayOut: string) => `is ${what}, which JSON cannot carry. ${wayOut}`;
   if (isUnresolved(checker, type)) {
     const name = written ?? checker.typeToString(type);
-    const wayOut = wayOutFor(/\w+/.exec(name)?.[0]);
+    const wayOut = wayOutFor(/^(\w+)(<.*>)?$/s.exec(name)?.[1]);
     return wayOut ? unfit(`of type ${name}`, wayOut) : notFound(name);
   }
   if (type.flags & ts.TypeFlags.ESSymbolLike) return unfit('a symbol', 'Take a string instead.');
   if (type.flags & ts.TypeFlags.BigIntLike) return unfit('a bigint', 'Take a number, or a string of digits.');
+  if (isDate(type) || checker.isArrayLikeType(type) || isBuiltIn(type, 'Object')) return undefined;
   if (type.isIntersection()) return type.types.map((part) => whyUnfit(checker, part, written)).find(Boolean);
   if (!(type.flags & ts.TypeFlags.Object)) return undefined;
   if (isFunction(type)) {
     return unfit('a function', 'Take plain data instead, or make it optional and tag it @ignore.');
   }
   const { symbol } = type;
+  const methods = type
+    .getProperties()
+    .filter(({ flags }) => flags & ts.SymbolFlags.Method && !(flags & ts.SymbolFlags.Optional));
   const wayOut = symbol?.declarations?.[0]?.getSourceFile().isDeclarationFile && wayOutFor(symbol.name);
-  if (wayOut && type.getProperties().some((member) => member.flags & ts.SymbolFlags.Method)) {
-    return unfit(`of type ${checker.typeToString(type)}`, wayOut);
-  }
-  if (symbol && symbol.flags & ts.SymbolFlags.Class) {
-    return unfit(
-      `an instance of the class ${symbol.name}`,
-      'Take plain data, and build the instance in the function.',
-    );
-  }
+  if (wayOut && methods.length) return unfit(`of type ${checker.typeToString(type)}`, wayOut);
+  const build = 'Take plain data, and build the instance in the function.';
+  if (symbol && symbol.flags & ts.SymbolFlags.Class)
+    return unfit(`an instance of the class ${symbol.name}`, build);
+  // One message, rather than one for each method.
+  if (methods.length > 1) return unfit(`of type ${checker.typeToString(type)}`, build);
   const missingBase = (symbol?.declarations ?? [])
     .flatMap((node) => (ts.isInterfaceDeclaration(node) && node.heritageClauses?.[0]?.types) || [])
     .find((base) => isUnresolved(checker, checker.getTypeAtLocation(base)));
   return missingBase && notFound(missingBase.getText());
+}
+
+/** True for `Date`, with a brand or without. */
+export function isDate(type: TS.Type): boolean {
+  return type.isIntersection() ? type.types.some(isDate) : isBuiltIn(type, 'Date');
 }
 
 export function isFunction(type: TS.Type): boolean {
@@ -67,5 +75,5 @@ function wayOutFor(name = ''): string | undefined {
 }
 
 function notFound(name: string): string {
-  return `needs the type ${name}, which cannot be resolved. Check its import, or install the package that has it.`;
+  return `needs the type ${name}, ${UNRESOLVED}. Check its import, or install the package that has it.`;
 }

@@ -2,16 +2,20 @@ import type { JsonSchema } from '@toolspan/tools-generics';
 import type TS from 'typescript';
 import { ts } from '../extract/typescript.ts';
 
+/** Each member is searched for in the source, and in a longer list the order says little. */
+const MAX_ORDERED = 500;
+
 /** The plainest schema that accepts what any of the given ones does. */
 export function unionOf(schemas: JsonSchema[]): JsonSchema {
   const holdsOnly = (schema: JsonSchema, ...keys: string[]) => Object.keys(schema).join() === keys.join();
   if (schemas.some((schema) => holdsOnly(schema))) return {};
   const literals = schemas.filter((schema) => holdsOnly(schema, 'type', 'const'));
   const bare = schemas.filter((schema) => holdsOnly(schema, 'type'));
-  const others = schemas.filter((schema) => !literals.includes(schema) && !bare.includes(schema));
+  const plain = new Set([...literals, ...bare]);
+  const others = schemas.filter((schema) => !plain.has(schema));
 
   let values = [...new Set(literals.map((schema) => schema.const))];
-  const types = new Set(bare.map((schema) => schema.type));
+  const types = new Set(bare.flatMap((schema) => schema.type));
   if (values.includes(true) && values.includes(false)) types.add('boolean');
   // `'a' | (string & {})` takes any string: its literals are only suggestions.
   const examples = values.filter((value) => typeof value !== 'boolean' && types.has(typeof value));
@@ -42,7 +46,9 @@ export function inWrittenOrder(members: readonly TS.Type[], declarations: readon
   const placeIn = (text: string, { value }: TS.StringLiteralType) =>
     Math.max(text.indexOf(`'${value}'`), text.indexOf(`"${value}"`));
   const text =
-    strings.length > 1 && texts.find((text) => strings.every((member) => placeIn(text, member) >= 0));
+    strings.length > 1 &&
+    strings.length <= MAX_ORDERED &&
+    texts.find((text) => strings.every((member) => placeIn(text, member) >= 0));
   const rank = (member: TS.Type): number => {
     if (member.flags & ts.TypeFlags.EnumLiteral) return member.symbol.valueDeclaration?.pos ?? 0;
     return text && member.isStringLiteral() ? placeIn(text, member) : 0;
