@@ -10,7 +10,7 @@ export interface CallReview {
   /**
    * What the pattern of a rule such as `shell_exec(git status*)` is matched against: each command of a chain,
    * a path, a host. A rule allows the call only if all are allowed, and objects if any matches.
-   * By default, the first text in the input.
+   * By default, the first text among the fields that the schema lists; if it lists none, every text field.
    */
   subjects?: readonly string[] | undefined;
   /** The subjects don't tell the whole story, as with a substituted command, so no pattern can allow the call. */

@@ -54,6 +54,12 @@ describe('approval', () => {
     ).toBe('denied');
   });
 
+  it('matches a pattern against every text field, if the schema lists none', async () => {
+    const scope = { registry, approve: createApprover({ deny: ['shell(rm *)'] }) };
+    const { error } = await callTool({ name: 'shell', input: { note: 'x', command: 'rm x' } }, scope);
+    expect(error.code).toBe('denied');
+  });
+
   it('does not let the approval of a call cover what comes up while it runs', async () => {
     expect(await outcome({ approvedBy: 'user' }, {}, 'fetch')).toBe(false);
     expect(await outcome({ yes: true }, {}, 'fetch')).toBe(true);

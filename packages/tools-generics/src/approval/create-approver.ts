@@ -88,10 +88,13 @@ function allows(rules: Rule[], request: ApprovalRequest): boolean {
 function subjectsOf({ tool, input, review }: ApprovalRequest): readonly string[] {
   if (review.subjects) return review.subjects;
   if (!isRecord(input)) return [];
-  // The schema's order decides, since the model chooses the order of the input's keys.
+  // The model chooses the order of the input's keys, so only the schema can say which text is the first.
   const { properties } = tool.inputSchema;
-  const values = Object.keys(isRecord(properties) ? properties : input).map((key) => input[key]);
-  return values.filter((value) => typeof value === 'string').slice(0, 1);
+  const listed = isRecord(properties) ? Object.keys(properties) : [];
+  const texts = (listed.length ? listed.map((key) => input[key]) : Object.values(input)).filter(
+    (value) => typeof value === 'string',
+  );
+  return listed.length ? texts.slice(0, 1) : texts;
 }
 
 function grantKey({ tool, input, review }: ApprovalRequest): string {

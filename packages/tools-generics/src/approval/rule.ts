@@ -5,11 +5,12 @@ export interface Rule {
   matchesSubject?: ((subject: string) => boolean) | undefined;
 }
 
+/** Throws for a text that could never match, such as `a,b` or `a()`: as a deny rule it would silently do nothing. */
 export function parseRule(text: string): Rule {
-  const [, name, pattern] = /^([^()\s]+)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  const [, name, pattern] = /^([^()\s,]+)(?:\((.+)\))?$/s.exec(text.trim()) ?? [];
   if (!name) {
     throw new SyntaxError(
-      `"${text}" is not a rule. Write a tool's name or a glob (file_*), perhaps with a pattern: shell_exec(git status*).`,
+      `"${text}" is not a rule. Write one tool's name or a glob (file_*), perhaps with a pattern: shell_exec(git status*).`,
     );
   }
   return {
@@ -29,7 +30,10 @@ export function matchesGlob(pattern: string, text: string): boolean {
     if (pattern[inPattern] === '*') {
       star = inPattern++;
       resume = inText;
-    } else if (pattern[inPattern] === '?' || pattern[inPattern] === text[inText]) {
+    } else if (pattern[inPattern] === '?') {
+      inPattern++;
+      inText += (text.codePointAt(inText) as number) > 0xffff ? 2 : 1;
+    } else if (pattern[inPattern] === text[inText]) {
       inPattern++;
       inText++;
     } else if (star >= 0) {

@@ -1,0 +1,18 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { matchesGlob, parseRule } from '../internal.ts';
+
+it.each(['', 'a,b', 'a b', 'a()', 'a(b', '(b)', 'a (b)'])('refuses %j, which would never match', (text) => {
+  expect(() => parseRule(text)).toThrow('is not a rule');
+});
+
+it('matches a glob as the like regular expression does', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'b', '*', '?', '\n', '(', '😀'), maxLength: 6 });
+  const property = fc.property(text, text, (glob, subject) => {
+    const source = glob.replace(/[*?(]/g, (sign) => ({ '*': '.*', '?': '.', '(': '\\(' })[sign]);
+    const expected = new RegExp(`^${source}$`, 'su').test(subject);
+    expect(matchesGlob(glob, subject)).toBe(expected);
+    if (glob) expect(parseRule(`tool(${glob})`).matchesSubject(subject)).toBe(expected);
+  });
+  fc.assert(property, { seed: 7, numRuns: 2000, examples: [['?', '😀']] });
+});
