@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { factoryTool, type Tool, type ToolSource, toTool } from '@toolspan/tools-generics';
-import { specOf } from '@toolspan/tools-generics/internal';
+import { factoryTool, type Tool, type ToolSource } from '@toolspan/tools-generics';
+import { specOf, toTool } from '@toolspan/tools-generics/internal';
 import { ProcessGroups } from './processes/process-groups.ts';
 import { type Selection, selectTools } from './select-tools.ts';
 import { type Environment, inWorkspace, type Workspace } from './workspace.ts';

@@ -23,13 +23,12 @@ export {
   type ToolsExecution,
   type UseTool,
 } from './pipeline/call-tools.ts';
-export type { CallError, Outcome, UsedTool } from './pipeline/record.ts';
+export type { CallError, UsedTool } from './pipeline/record.ts';
 export {
   attachDocCodeToolPrompt,
   DocTool,
   extractToolMetadata,
   hasDocCodePrompt,
-  type Prompted,
   type ToolMetadata,
 } from './prompt/attach-prompt.ts';
 export { DocCodeToolPrompt, type PromptSections } from './prompt/doc-code-tool-prompt.ts';
@@ -42,8 +41,8 @@ export type { InputOf, JsonSchema, Schema } from './schema/schema.ts';
 export type { CallContext, Progress, Question } from './tool/call-context.ts';
 export type { ToolDefinition } from './tool/definition.ts';
 export { type ExplicitTool, factoryTool, wrapMCPTool } from './tool/factories.ts';
-export type { Parameter, ToolAnnotations, ToolSpec } from './tool/spec.ts';
-export { type ToolLike, toTool } from './tool/to-tool.ts';
+export type { ToolAnnotations, ToolOptions } from './tool/spec.ts';
+export type { ToolLike } from './tool/to-tool.ts';
 export { Tool, type ToolFunction } from './tool/tool.ts';
 export { type ErrorCode, isToolError, type ToolError, toolError } from './tool/tool-error.ts';
 export { type ToolResult, toolResult } from './tool/tool-result.ts';

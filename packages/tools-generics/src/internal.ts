@@ -1,17 +1,17 @@
 // Shared by the toolspan packages, which are released together. Not a promise to anyone else.
 export { matchesGlob, parseRule } from './approval/rule.ts';
 export { detachedAgent } from './conversation/agent-handle.ts';
-export { formatPath, isRecord, type JsonPath, setOwn, valueAt } from './json/json.ts';
+export { canonicalJson, formatPath, isRecord, type JsonPath, setOwn, valueAt } from './json/json.ts';
 export { DEFAULT_CALL_LIMITS } from './pipeline/call-scope.ts';
-export { contentOf } from './pipeline/record.ts';
+export { contentOf, type Outcome } from './pipeline/record.ts';
 export { toRegistry } from './registry/registry.ts';
 export { type Checked, checkValue } from './schema/check-value.ts';
 export { mapSubschemas, toJsonSchema } from './schema/schema.ts';
 export { decodeText } from './text/decode-text.ts';
 export { DEFAULT_MAX_FILE_BYTES } from './text/file-limit.ts';
-export { editDistance, nearNames } from './text/near-names.ts';
+export { nearNames } from './text/near-names.ts';
 export { defineTool, toolNameOf } from './tool/definition.ts';
-export { SPEC } from './tool/spec.ts';
-export { isToolLike } from './tool/to-tool.ts';
+export { type Parameter, SPEC, type ToolSpec } from './tool/spec.ts';
+export { isToolLike, toTool } from './tool/to-tool.ts';
 export { specOf } from './tool/tool.ts';
 export { messageOf } from './tool/tool-error.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { DocCodeToolPrompt, type PromptSections, type ToolSpec } from '@toolspan/tools-generics';
-import { toolNameOf } from '@toolspan/tools-generics/internal';
+import { DocCodeToolPrompt, type PromptSections } from '@toolspan/tools-generics';
+import { type ToolSpec, toolNameOf } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import type { Diagnostic } from '../diagnostic.ts';
 import { MARKER, merge, tagOf } from './comment.ts';

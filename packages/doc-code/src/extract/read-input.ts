@@ -1,5 +1,5 @@
-import type { JsonSchema, Parameter } from '@toolspan/tools-generics';
-import { setOwn, valueAt } from '@toolspan/tools-generics/internal';
+import type { JsonSchema } from '@toolspan/tools-generics';
+import { type Parameter, setOwn, valueAt } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import { constantOf } from '../schema/scalar.ts';
 import { type Findings, isIgnored, type SchemaWriter, typeNodeOf } from '../schema/schema-writer.ts';

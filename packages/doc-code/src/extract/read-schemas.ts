@@ -1,4 +1,4 @@
-import type { ToolSpec } from '@toolspan/tools-generics';
+import type { ToolSpec } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import { type Findings, SchemaWriter } from '../schema/schema-writer.ts';
 import type { Comment } from './comment.ts';

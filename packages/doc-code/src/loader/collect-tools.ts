@@ -1,5 +1,5 @@
-import { type Tool, type ToolLike, toTool } from '@toolspan/tools-generics';
-import { defineTool, isRecord, isToolLike, messageOf, SPEC } from '@toolspan/tools-generics/internal';
+import type { Tool, ToolLike } from '@toolspan/tools-generics';
+import { defineTool, isRecord, isToolLike, messageOf, SPEC, toTool } from '@toolspan/tools-generics/internal';
 import type { Diagnostic } from '../diagnostic.ts';
 import { type Instance, refused } from './run-module.ts';
 

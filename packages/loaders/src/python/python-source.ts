@@ -2,11 +2,11 @@ import { dirname } from 'node:path';
 import {
   type AgentHandle,
   type CallContext,
-  factoryTool,
   type Problem,
   type Tool,
   type ToolSource,
   toolError,
+  wrapMCPTool,
 } from '@toolspan/tools-generics';
 import { DEFAULT_START_TIMEOUT_MS, displayPath, type LoadOptions } from '../load-options.ts';
 import { findPython } from './find-python.ts';
@@ -203,7 +203,9 @@ export class PythonSource implements ToolSource<Tool> {
       }
       throw toolError(`${name} was removed from ${displayPath(file, this.#plan.cwd)}.`, 'unavailable');
     };
-    return factoryTool(name, use, {
+    return wrapMCPTool({
+      name,
+      handler: use,
       prompt: { purpose, ...(output && { output }) },
       inputSchema,
       annotations,

@@ -6,9 +6,8 @@ import {
   type ToolLike,
   type ToolSource,
   toolError,
-  toTool,
 } from '@toolspan/tools-generics';
-import { DEFAULT_MAX_FILE_BYTES, defineTool, nearNames } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES, defineTool, nearNames, toTool } from '@toolspan/tools-generics/internal';
 import type { LoadOptions } from '../load-options.ts';
 import { type Catalogue, catalogueReader, type Listing, type SkillFolder } from './catalogue.ts';
 import { renderInstructions, skillsStartedIn } from './instructions.ts';

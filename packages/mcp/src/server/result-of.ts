@@ -1,6 +1,6 @@
 import { type CallToolResult, type ContentBlock, isSpecType } from '@modelcontextprotocol/server';
-import type { Json, Outcome } from '@toolspan/tools-generics';
-import { checkValue, contentOf, isRecord } from '@toolspan/tools-generics/internal';
+import type { Json } from '@toolspan/tools-generics';
+import { checkValue, contentOf, isRecord, type Outcome } from '@toolspan/tools-generics/internal';
 import type { Listing } from './list-tool.ts';
 
 const EXCERPT_CHARS = 20_000;

@@ -9,19 +9,31 @@ export interface JsonBounds {
 
 const MEBIBYTE = 1024 * 1024;
 const NOT_ASCII = /[\u0080-\uffff]/;
+/** A copy takes many times the room of its text. So a value with more parts is measured before it is copied. */
+const FEW_PARTS = 200_000;
+/** Measuring remembers the size of an object that is larger, in case it is met again. */
+const SMALL_BYTES = 4096;
 
 /**
  * Copies a value as JSON data, and throws rather than change it silently.
- * It stops as soon as a bound is passed, so a huge or cyclic value is refused quickly.
+ * A huge or cyclic value, or one whose shared parts would unfold into a huge one, is refused in little memory.
  */
-export function copyAsJson(root: unknown, { name, maxBytes, maxDepth }: JsonBounds): Json {
+export function copyAsJson(root: unknown, bounds: JsonBounds): Json {
+  const copy = walk(root, bounds, FEW_PARTS);
+  return copy === undefined ? (walk(root, bounds, Infinity) as Json) : copy;
+}
+
+/** Past `maxParts` it only measures, and gives nothing. */
+function walk(root: unknown, { name, maxBytes, maxDepth }: JsonBounds, maxParts: number): Json | undefined {
   const path: (string | number)[] = [];
   const parents: object[] = [];
-  let room = maxBytes;
+  let sizes: Map<object, number> | undefined;
+  let parts = 0;
+  let spent = 0;
 
   function spend(bytes: number): void {
-    room -= bytes;
-    if (room >= 0) return;
+    spent += bytes;
+    if (spent <= maxBytes) return;
     const limit = maxBytes % MEBIBYTE ? `${maxBytes} bytes` : `${maxBytes / MEBIBYTE} MiB`;
     throw new RangeError(`The ${name} is larger than the limit of ${limit}. Pass less data at a time.`);
   }
@@ -31,8 +43,8 @@ export function copyAsJson(root: unknown, { name, maxBytes, maxDepth }: JsonBoun
   }
 
   function child(key: string | number, value: unknown): Json {
+    if (++parts > maxParts) sizes ??= new Map();
     path.push(key);
-    spend(typeof key === 'string' ? key.length + 4 : 1);
     const result = copy(value);
     path.pop();
     return result;
@@ -45,66 +57,103 @@ export function copyAsJson(root: unknown, { name, maxBytes, maxDepth }: JsonBoun
         if (NOT_ASCII.test(value)) spend(extraUtf8Bytes(value));
         return value;
       case 'number':
-        spend(1);
+        spend(String(value).length);
         return Number.isFinite(value) ? value : refuse(String(value));
       case 'boolean':
-        spend(4);
+        spend(value ? 4 : 5);
         return value;
       case 'bigint':
         return copy(Number.isSafeInteger(Number(value)) ? Number(value) : String(value));
       case 'undefined':
-        return null;
       case 'object':
-        return value === null ? null : copyObject(value);
+        if (value) return copyObject(value);
+        spend(4);
+        return null;
       default:
         return refuse(`a ${typeof value}`);
     }
   }
 
   function copyObject(value: object): Json {
+    const size = sizes?.get(value);
+    if (size) {
+      spend(size);
+      return null;
+    }
     if (parents.includes(value)) refuse('a reference to itself');
     if (parents.length >= maxDepth) {
       throw new RangeError(`The ${name} is nested more than ${maxDepth} levels deep. Flatten it.`);
     }
+    const before = spent;
     parents.push(value);
     const result = copyContents(value);
     parents.pop();
+    if (spent - before > SMALL_BYTES) sizes?.set(value, spent - before);
     return result;
   }
 
   function copyContents(value: object): Json {
-    if (Array.isArray(value) || value instanceof Set) {
-      const items: Json[] = [];
-      for (const item of value) items.push(child(items.length, item));
-      return items;
+    if (Array.isArray(value) || value instanceof Set) return copyItems(value);
+    if (value instanceof Map) return copyFields(fieldsOfMap(value));
+    if (Object.getPrototypeOf(value) !== Object.prototype) {
+      if (ArrayBuffer.isView(value) || value instanceof ArrayBuffer)
+        refuse('binary data (encode it as base64)');
+      if (value instanceof Promise) refuse('a promise (await it)');
+      if (value instanceof Date && Number.isNaN(value.getTime())) refuse('an invalid date');
+      if (value instanceof Error) return copyFields({ name: value.name, message: value.message });
+      if (value instanceof RegExp) return copy(String(value));
+      if (value instanceof Number || value instanceof Boolean || value instanceof String)
+        return copy(value.valueOf());
     }
-    if (Object.getPrototypeOf(value) === Object.prototype && !('toJSON' in value)) {
-      return copyEntries(Object.entries(value));
-    }
-    if (value instanceof Map) return copyEntries(value);
-    if (ArrayBuffer.isView(value) || value instanceof ArrayBuffer)
-      refuse('binary data (encode it as base64)');
-    if (value instanceof Promise) refuse('a promise (await it)');
-    if (value instanceof Date && Number.isNaN(value.getTime())) refuse('an invalid date');
-    if (value instanceof Error)
-      return copyEntries(Object.entries({ name: value.name, message: value.message }));
-    if (value instanceof RegExp) return copy(String(value));
     if ('toJSON' in value && typeof value.toJSON === 'function') return copy(value.toJSON());
     if (Symbol.asyncIterator in value || Symbol.iterator in value)
       refuse('an iterator (collect it in a list)');
-    return copyEntries(Object.entries(value));
+    // A `Response` or a `Blob` keeps its data out of sight, and would come out as `{}`.
+    if (Symbol.toStringTag in value && !Object.keys(value).length)
+      refuse(`a ${String(value[Symbol.toStringTag])} (read the data out of it)`);
+    return copyFields(value);
   }
 
-  function copyEntries(entries: Iterable<[unknown, unknown]>): JsonObject {
+  function copyItems(list: Iterable<unknown>): Json[] {
+    const items: Json[] = [];
+    let place = 0;
+    spend(2);
+    for (const item of list) {
+      if (place) spend(1);
+      const copied = child(place++, item);
+      if (!sizes) items.push(copied);
+    }
+    // A list that grew by `push` keeps room to spare.
+    return items.slice();
+  }
+
+  function copyFields(object: object): JsonObject {
     const result: JsonObject = {};
-    for (const [key, value] of entries) {
-      if (typeof key === 'object') refuse('a map with objects as keys');
-      if (value !== undefined) setOwn(result, String(key), child(String(key), value));
+    let count = 0;
+    spend(2);
+    for (const key of Object.keys(object)) {
+      const value = (object as Record<string, unknown>)[key];
+      if (value === undefined) continue;
+      copy(key);
+      spend(count++ ? 2 : 1);
+      const copied = child(key, value);
+      if (!sizes) setOwn(result, key, copied);
     }
     return result;
   }
 
-  return copy(root);
+  function fieldsOfMap(map: Map<unknown, unknown>): object {
+    const fields = {};
+    for (const [key, value] of map) {
+      if (Object(key) === key || typeof key === 'symbol') refuse('a map with objects or symbols as keys');
+      if (Object.hasOwn(fields, String(key))) refuse(`a map with two keys that read "${key}"`);
+      setOwn(fields, String(key), value);
+    }
+    return fields;
+  }
+
+  const result = copy(root);
+  return sizes ? undefined : result;
 }
 
 /** How many more bytes than UTF-16 code units a text takes in UTF-8. */

@@ -1,3 +1,4 @@
+/** A value that JSON can carry. */
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
 export type JsonObject = { [key: string]: Json };
@@ -10,9 +11,14 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+const MAX_KEY_SHOWN = 200;
+
 /** Writes a path as it would stand in code: `options.tags[2]`. */
 export function formatPath(path: JsonPath, root: string): string {
-  const steps = path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index ? `.${key}` : key));
+  const steps = path.map((key, index) => {
+    if (typeof key === 'number') return `[${key}]`;
+    return (index ? '.' : '') + (key.length > MAX_KEY_SHOWN ? `${key.slice(0, MAX_KEY_SHOWN)}…` : key);
+  });
   return typeof path[0] === 'string' ? steps.join('') : root + steps.join('');
 }
 
@@ -38,4 +44,12 @@ export function cloneJson(value: Json): Json {
   const copy: JsonObject = {};
   for (const key of Object.keys(value)) setOwn(copy, key, cloneJson(value[key] as Json));
   return copy;
+}
+
+/** JSON text that is the same for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  if (typeof value !== 'object') return JSON.stringify(value);
+  return JSON.stringify(value, (_, part) =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
 }

@@ -55,7 +55,7 @@ async function attempt(request: ToolRequest, scope: CallScope, facts: Facts): Pr
   facts.input = cloneJson(checked.json);
   facts.repairs = checked.repairs;
 
-  const review = spec.review ? await spec.review(checked.value as never) : {};
+  const review = (spec.review && (await spec.review(checked.value as never))) ?? {};
   const verdict = await approve(
     { tool, input: facts.input, review, midCall: false, signal: scope.signal },
     scope,
@@ -65,7 +65,8 @@ async function attempt(request: ToolRequest, scope: CallScope, facts: Facts): Pr
 
   const started = performance.now();
   const outcome = await runWithinLimits(
-    (context) => tool.tool.execute(...bindInput(tool.tool.use, spec, checked.value, context)),
+    (context) =>
+      tool.tool.execute(...bindInput(tool.tool.use, spec, tool.inputSchema, checked.value, context)),
     {
       request,
       scope,

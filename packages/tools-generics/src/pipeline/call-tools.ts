@@ -6,6 +6,7 @@ import type { UsedTool } from './record.ts';
 /**
  * Makes the calls of one step, and gives their records in the same order. They run side by side,
  * but a tool that changes things waits for the calls before it, and holds up those after it.
+ * `call` stands in for {@link callTool}, to trace each call or to make it somewhere else.
  */
 export async function callTools(
   requests: readonly ToolRequest[],
@@ -32,6 +33,7 @@ export interface UseTool {
   reason?: string;
 }
 
+/** What {@link factoryToolsExecution} makes. */
 export interface ToolsExecution {
   (useTools: readonly UseTool[]): Promise<UsedTool[]>;
   <T extends { useTools?: readonly UseTool[] }>(output: T): Promise<T & { usedTools: UsedTool[] }>;
@@ -40,9 +42,10 @@ export interface ToolsExecution {
 /** Makes the function that turns a `useTools` list into `usedTools`. Given an object with such a list, it adds them. */
 export function factoryToolsExecution(registry: ToolRegistry, options: CallOptions = {}): ToolsExecution {
   const run = (useTools: readonly UseTool[]): Promise<UsedTool[]> => {
-    const requests = useTools.map((use) => ({
-      name: use.name ?? use.tool ?? '',
-      input: use.input ?? use.parameters,
+    // A model wrote the list, so an entry may be anything.
+    const requests = useTools.map((use: UseTool | null) => ({
+      name: use?.name ?? use?.tool ?? '',
+      input: use?.input ?? use?.parameters,
     }));
     return callTools(requests, { ...options, registry });
   };

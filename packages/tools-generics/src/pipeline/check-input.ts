@@ -1,5 +1,6 @@
 import { copyAsJson } from '../json/copy-as-json.ts';
-import type { Json } from '../json/json.ts';
+import { formatPath, type Json } from '../json/json.ts';
+import { findLongInteger, LONG_INTEGER } from '../json/long-integers.ts';
 import type { RegisteredTool } from '../registry/registered-tool.ts';
 import { type Checked, checkValue } from '../schema/check-value.ts';
 import { isStandardSchema } from '../schema/schema.ts';
@@ -30,10 +31,16 @@ export async function checkInput(
   scope: CallScope,
 ): Promise<Checked> {
   if (request.unreadable) return { ok: false, message: UNREADABLE[request.unreadable] };
+  const invalid = (why: string): Checked => ({
+    ok: false,
+    message: `Invalid input for ${tool.name}. ${why}`,
+  });
+  const rounded = findLongInteger(request.input);
+  if (rounded) return invalid(`${formatPath(rounded, 'input')}: ${LONG_INTEGER}`);
   const standard = inputSchema && isStandardSchema(inputSchema) ? inputSchema : undefined;
   try {
     const checked = await checkValue(request.input, tool.inputSchema, { standard, repair: scope.repair });
-    if (!checked.ok) return { ok: false, message: `Invalid input for ${tool.name}. ${checked.message}` };
+    if (!checked.ok) return invalid(checked.message);
     // A repair can unfold a string into something deeper than the limit.
     if (checked.repairs.length) boundedInput(checked.json, scope);
     return checked;

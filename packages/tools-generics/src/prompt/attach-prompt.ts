@@ -1,10 +1,5 @@
 import { DocCodeToolPrompt, type PromptSections } from './doc-code-tool-prompt.ts';
 
-/** Anything that carries a doc prompt. */
-export interface Prompted {
-  __docCodePrompt: DocCodeToolPrompt;
-}
-
 /** The flat view of a doc prompt that {@link extractToolMetadata} gives and {@link DocTool} takes. */
 export interface ToolMetadata
   extends Pick<PromptSections, 'purpose' | 'capabilities' | 'parameters' | 'output'> {
@@ -16,25 +11,39 @@ export interface ToolMetadata
 }
 
 /** Gives a tool, a tool class or a function its doc prompt, in place of any that it had. */
-export function attachDocCodeToolPrompt<T extends object>(tool: T, prompt: DocCodeToolPrompt): T & Prompted {
+export function attachDocCodeToolPrompt<T extends object>(
+  tool: T,
+  prompt: DocCodeToolPrompt,
+): T & { __docCodePrompt: DocCodeToolPrompt } {
   const property = { value: prompt, configurable: true, writable: true };
-  return Object.defineProperty(tool, '__docCodePrompt', property) as T & Prompted;
+  return Object.defineProperty(tool, '__docCodePrompt', property) as T & {
+    __docCodePrompt: DocCodeToolPrompt;
+  };
 }
 
-export function hasDocCodePrompt(tool: unknown): tool is Prompted {
-  return typeof (tool as Partial<Prompted> | null | undefined)?.__docCodePrompt?.format === 'function';
+/** Whether a tool, a tool class or a function carries a doc prompt. */
+export function hasDocCodePrompt(tool: unknown): tool is { __docCodePrompt: DocCodeToolPrompt } {
+  return typeof Object(tool).__docCodePrompt?.format === 'function';
 }
 
 /** Reads a tool's doc prompt as flat fields, or gives `undefined` if it has none. */
 export function extractToolMetadata(tool: unknown): ToolMetadata | undefined {
   if (!hasDocCodePrompt(tool)) return undefined;
-  const { metadata, other, ...sections } = tool.__docCodePrompt.sections;
+  const { metadata, other, ...sections } = tool.__docCodePrompt.sections ?? {};
   return { ...other, ...metadata, ...sections };
 }
 
-/** A class decorator that gives a tool class its doc prompt. Works as a standard or a legacy decorator. */
-export function DocTool(doc: DocCodeToolPrompt | ToolMetadata): (toolClass: object) => void {
-  const prompt = 'format' in doc ? doc : fromMetadata(doc);
+/**
+ * A class decorator that gives a tool class its doc prompt: a prompt, a subclass of one, or its fields.
+ * Works as a standard or a legacy decorator.
+ */
+export function DocTool(
+  doc: DocCodeToolPrompt | (new () => DocCodeToolPrompt) | ToolMetadata,
+): (toolClass: object) => void {
+  const given = typeof doc === 'function' && 'format' in Object(doc.prototype) ? new doc() : doc;
+  if (typeof given !== 'object' || given === null)
+    throw new TypeError("DocTool takes a prompt or its fields, as in @DocTool({ purpose: '…' }).");
+  const prompt = 'format' in given ? given : fromMetadata(given);
   return (toolClass) => {
     attachDocCodeToolPrompt(toolClass, prompt);
   };

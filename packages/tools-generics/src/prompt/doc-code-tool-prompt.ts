@@ -64,8 +64,16 @@ export class DocCodeToolPrompt {
   }
 }
 
+/** A prompt's text, less the heading with its tool's name. */
+export function bodyOf(prompt: DocCodeToolPrompt): string {
+  return prompt.format().replace(/^## .*\n?/, '');
+}
+
 /** The prompt as a tool's description: its purpose first, then what helps to choose and use the tool. */
-export function describePrompt({ purpose, capabilities, parameters, output, other }: PromptSections): string {
+export function describePrompt(prompt: DocCodeToolPrompt): string {
+  // A subclass that writes its own text may say what the sections don't.
+  if (prompt.format() !== new DocCodeToolPrompt(prompt.sections).format()) return bodyOf(prompt);
+  const { purpose, capabilities, parameters, output, other } = prompt.sections ?? {};
   return [...(purpose ? [purpose] : []), ...labelled({ capabilities, parameters, output, ...other })].join(
     '\n',
   );
@@ -74,6 +82,12 @@ export function describePrompt({ purpose, capabilities, parameters, output, othe
 function labelled(sections: Record<string, string | undefined>): string[] {
   return Object.entries(sections).flatMap(([tag, text]) => {
     const words = tag.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
-    return text ? [`${words.charAt(0).toUpperCase()}${words.slice(1)}: ${text}`] : [];
+    return text ? [`${words.charAt(0).toUpperCase()}${words.slice(1)}: ${asText(text)}`] : [];
   });
+}
+
+/** Files that are never type-checked pass lists and records too. */
+function asText(section: unknown): string {
+  if (Array.isArray(section)) return section.map(asText).join(', ');
+  return String(section) === '[object Object]' ? JSON.stringify(section) : String(section);
 }

@@ -2,6 +2,7 @@ import { isRecord } from '../json/json.ts';
 import { defineTool, type ToolDefinition } from '../tool/definition.ts';
 import { type ToolLike, toTool } from '../tool/to-tool.ts';
 import { hasDocCodePrompt } from './attach-prompt.ts';
+import { bodyOf } from './doc-code-tool-prompt.ts';
 
 /** Writes tools out for a prompt: each one's doc prompt under its name, then its input schema. */
 export function formatUsableTools(tools: Iterable<ToolLike | ToolDefinition>): string {
@@ -13,9 +14,7 @@ function formatTool(entry: ToolLike | ToolDefinition): string {
   const carrier = isDefinition ? entry : toTool(entry);
   const { name, description, inputSchema } = 'use' in carrier ? defineTool(carrier) : carrier;
   // The heading is the name that the model must call, which a conflict in the registry can change.
-  const text = hasDocCodePrompt(carrier)
-    ? carrier.__docCodePrompt.format().replace(/^## .*\n?/, '')
-    : description;
+  const text = hasDocCodePrompt(carrier) ? bodyOf(carrier.__docCodePrompt) : description;
   const takesInput = !isRecord(inputSchema.properties) || Object.keys(inputSchema.properties).length > 0;
   const lines = [`## ${name}`, text, takesInput ? `Input schema: ${JSON.stringify(inputSchema)}` : ''];
   return lines.filter(Boolean).join('\n');

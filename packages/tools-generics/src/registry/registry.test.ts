@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { factoryTool, factoryToolsExecution, ToolRegistry } from '../index.ts';
 
@@ -27,6 +28,21 @@ describe('a registry', () => {
     expect(names(registry)).toEqual(['f', 'x__f', 'x_3__f']);
   });
 
+  it('reaches every tool by each of its names, whatever they are', () => {
+    const name = fc.constantFrom('f', 'x__f', 'x_2__f', 'x_2', 'source__f', '__proto__', '\ud800', 'x__x__f');
+    const label = fc.constantFrom('x', 'a/x.py', 'x_2', 'x__x', '', '/', 'é');
+    const sources = fc.array(fc.tuple(label, fc.constantFrom('user', 'builtin', 'mcp'), fc.array(name)));
+    const property = fc.property(sources, (given) => {
+      const registry = new ToolRegistry(given.map(([label, kind, own]) => source(label, kind, ...own)));
+      const tools = registry.list();
+      expect(tools).toHaveLength(given.flatMap(([, , own]) => own).length);
+      const reached = (tool) =>
+        [tool.name, tool.qualifiedName].every((key) => registry.getTool(key) === tool);
+      expect(tools.every(reached)).toBe(true);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
   it('makes a problem of a tool that cannot be used, and keeps the others', () => {
     const mixed = source('mixed', 'user', 'good');
     mixed.tools.push(
@@ -48,6 +64,7 @@ describe('a registry', () => {
       undefined,
       undefined,
     ]);
+    expect(names(registry.restrictTo('s__a'))).toEqual(['a']);
     expect(names(registry.restrictTo())).toEqual(['a', 'b']);
   });
 
@@ -90,7 +107,7 @@ describe('a registry', () => {
     const useTools = [
       { name: 'add', input: { a: 1, b: 2 } },
       { tool: 'add', parameters: { a: 2, b: 2 } },
-      { name: 'x' },
+      null,
     ];
     const usedTools = [{ tool: 'add', output: 3 }, { output: 4 }, { error: { code: 'unknown_tool' } }];
     expect(await execute(useTools)).toMatchObject(usedTools);

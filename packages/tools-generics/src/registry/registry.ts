@@ -48,6 +48,7 @@ export class ToolRegistry {
     return this.#announce();
   }
 
+  /** Adds a plain function. If its types are unknown, the input fills its parameters by name. */
   registerFunction(name: string, fn: ToolFunction, description?: string): this {
     return this.register(factoryTool(name, fn, { description }));
   }
@@ -78,7 +79,7 @@ export class ToolRegistry {
 
   /** Hides every tool but the named ones, in place of any earlier restriction. Without names, it shows all again. */
   restrictTo(names?: Iterable<string>): this {
-    const kept = names && new Set(names);
+    const kept = names && new Set(typeof names === 'string' ? [names] : names);
     this.#visible = kept && ((tool) => kept.has(tool.name) || kept.has(tool.qualifiedName));
     this.#index = undefined;
     return this.#announce();

@@ -1,9 +1,10 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { formatPath, type Json } from '../json/json.ts';
-import { explainFailures } from './explain-failures.ts';
+import { formatPath, type Json, type JsonPath } from '../json/json.ts';
+import { LONG_INTEGER } from '../json/long-integers.ts';
+import { interruptAfter } from './interrupt.ts';
 import { type Repair, repair } from './repair.ts';
-import type { Issue, JsonSchema } from './schema.ts';
-import { validatorFor } from './validate-json.ts';
+import type { JsonSchema } from './schema.ts';
+import { explain, MAX_FAULTS, Validation } from './validate-json.ts';
 
 export type Checked =
   | {
@@ -23,37 +24,61 @@ export interface CheckOptions {
   repair?: boolean | undefined;
 }
 
+interface Issue {
+  path: JsonPath;
+  message: string;
+}
+
 type Judgement = { value: unknown; issues?: undefined } | { issues: Issue[] };
 
-const MAX_ISSUES_SHOWN = 12;
-
-/** Validates JSON against a schema, and repairs it if that is all it takes. A message names each failing field. */
+/**
+ * Validates JSON against a schema, and repairs it if that is all it takes. A message names each failing field.
+ * Throws if the fault is the schema's.
+ */
 export async function checkValue(
   json: Json,
   schema: JsonSchema,
   options: CheckOptions = {},
 ): Promise<Checked> {
   const { standard } = options;
-  const first = standard ? await judgeByStandard(json, standard) : judge(json, schema);
+  const first = standard ? await judgeByStandard(json, standard) : validate(json, schema, judge);
   if (!first.issues) return { ok: true, json, value: first.value, repairs: [] };
 
-  const repaired = options.repair === false ? undefined : repair(json, validatorFor(schema));
-  if (!repaired) return failed(first.issues);
-  const second: Judgement = standard ? await judgeByStandard(repaired.value, standard) : repaired;
+  const reading = options.repair === false ? undefined : validate(json, schema, repair);
+  if (!reading) return failed(first.issues);
+  const { value, edits } = reading;
+  const lossy = edits.find((edit) => edit.losesDigits);
+  if (lossy) return failed([{ path: lossy.path, message: LONG_INTEGER }]);
+  const second: Judgement = standard ? await judgeByStandard(value, standard) : { value };
   if (second.issues) return failed(second.issues);
-  return { ok: true, json: repaired.value, value: second.value, repairs: repaired.repairs };
+  const repairs = edits.map(({ path, kind }) => ({ path: formatPath(path, 'input'), kind }));
+  return { ok: true, json: value, value: second.value, repairs };
 }
 
-function judge(value: Json, schema: JsonSchema): Judgement {
-  const validator = validatorFor(schema);
-  const failures = validator.failures(value);
-  return failures.length ? { issues: explainFailures(failures, value, validator) } : { value };
+const PATTERNS_MS = 2000;
+const SLOW_PATTERN =
+  'A pattern in the schema takes too long on this input. Send a shorter text, or simplify the pattern.';
+
+/** A pattern such as `(a+)+$` can backtrack for years, and may come from any server. */
+function validate<T>(json: Json, schema: JsonSchema, work: (json: Json, validation: Validation) => T): T {
+  const validation = new Validation(schema);
+  if (!validation.schema.hasPatterns) return work(json, validation);
+  const timeoutMs = PATTERNS_MS + Math.ceil(JSON.stringify(json).length / 1000);
+  return interruptAfter(timeoutMs, SLOW_PATTERN, () => work(json, validation));
+}
+
+function judge(value: Json, validation: Validation): Judgement {
+  const faults = validation.faults(value, validation.schema.root);
+  if (!faults.length) return { value };
+  // What is missing or misplaced comes before what is wrong.
+  const sorted = faults.toSorted((a, b) => Number(!a.message) - Number(!b.message));
+  return { issues: sorted.map((fault) => ({ path: fault.path, message: explain(fault, value) })) };
 }
 
 async function judgeByStandard(json: Json, schema: StandardSchemaV1): Promise<Judgement> {
   const result = await schema['~standard'].validate(json);
   if (!result.issues) return { value: result.value };
-  const issues = result.issues.map(({ path = [], message }) => ({
+  const issues = result.issues.slice(0, MAX_FAULTS).map(({ path = [], message }) => ({
     path: path
       .map((step) => (typeof step === 'object' ? step.key : step))
       .map((key) => (typeof key === 'number' ? key : String(key))),
@@ -63,8 +88,7 @@ async function judgeByStandard(json: Json, schema: StandardSchemaV1): Promise<Ju
 }
 
 function failed(issues: Issue[]): Checked {
-  const shown = issues.slice(0, MAX_ISSUES_SHOWN);
-  const lines = shown.map(({ path, message }) => `${formatPath(path, 'input')}: ${message}`);
-  if (issues.length > shown.length) lines.push(`and ${issues.length - shown.length} more`);
-  return { ok: false, message: lines.join('; ') };
+  const lines = issues.map(({ path, message }) => `${formatPath(path, 'input')}: ${message}`);
+  if (lines.length === MAX_FAULTS) lines[MAX_FAULTS - 1] = 'and more';
+  return { ok: false, message: [...new Set(lines)].join('; ') };
 }

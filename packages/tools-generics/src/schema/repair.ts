@@ -1,6 +1,9 @@
-import { cloneJson, formatPath, isRecord, type Json, type JsonPath, setOwn, valueAt } from '../json/json.ts';
-import { pathOf } from './explain-failures.ts';
-import type { Validator } from './validate-json.ts';
+import { copyAsJson } from '../json/copy-as-json.ts';
+import { cloneJson, isRecord, type Json, type JsonObject, type JsonPath, setOwn } from '../json/json.ts';
+import { spellsLongInteger } from '../json/long-integers.ts';
+import { schemasAt } from './prepare-schema.ts';
+import type { JsonSchema } from './schema.ts';
+import type { Validation } from './validate-json.ts';
 
 /** One change that made a failing input pass its schema. */
 export interface Repair {
@@ -13,77 +16,135 @@ export interface Repair {
 interface Edit {
   path: JsonPath;
   kind: Repair['kind'];
+  /** The string held an integer that a number can't. */
+  losesDigits?: boolean;
 }
 
-/** Strings inside strings are unwrapped this many times. */
-const MAX_ROUNDS = 4;
-/** With more edits than this, their combinations are not searched. */
-const MAX_SEARCHED_EDITS = 8;
-
-/** Finds the one reading of a failing value that passes, if there is one. The value itself is not changed. */
-export function repair(value: Json, validator: Validator): { value: Json; repairs: Repair[] } | undefined {
-  const passes = (edits: Edit[]): boolean => validator.failures(apply(value, edits)).length === 0;
-  const all = candidates(value, validator);
-  const edits = all.length > MAX_SEARCHED_EDITS ? (passes(all) ? all : undefined) : fewest(all, passes);
-  if (!edits) return undefined;
-  const repairs = edits.map(({ path, kind }) => ({ path: formatPath(path, 'input'), kind }));
-  return { value: apply(value, edits), repairs };
+/** A value as it may have been meant, and the edits that lead to it. */
+interface Reading {
+  value: Json;
+  edits: readonly Edit[];
+  /** Some other reading may pass too. */
+  isGuess?: boolean | undefined;
 }
 
-/** Every edit at a place that fails, including places that only an earlier edit uncovers. */
-function candidates(value: Json, validator: Validator): Edit[] {
-  let edits: Edit[] = [];
-  for (let round = 0; round < MAX_ROUNDS; round++) {
-    const current = apply(value, edits);
-    const places = new Map(validator.failures(current).map((failure) => [failure.instanceLocation, failure]));
-    const found = [...places.values()].flatMap((failure): Edit[] => {
-      const path = pathOf(failure, current);
-      const failing = valueAt(current, path);
-      if (failing === null && typeof path.at(-1) === 'string') return [{ path, kind: 'dropped_null' }];
-      return parseExactly(failing) === undefined ? [] : [{ path, kind: 'parsed_json' }];
-    });
-    if (!found.length) break;
-    edits = edits.concat(found);
+/** Past either, the input is refused as it stands. */
+const MAX_EDITS = 10_000;
+const MAX_STEPS = 5_000_000;
+const PARSED_BOUNDS = { name: 'input', maxBytes: Infinity, maxDepth: 512 };
+
+/**
+ * Finds the one reading of a value that passes: the one that makes only edits that every other would make too.
+ * It follows the schema, so each part is read once however unions nest. The value itself is not changed.
+ */
+export function repair(root: Json, validation: Validation): Reading | undefined {
+  const parsedTexts = new Map<string, Json | undefined>();
+  const readings = new Map<JsonSchema, Map<Json, Reading | undefined>>();
+  const lastStep = validation.steps + MAX_STEPS;
+  let gaveUp = false;
+
+  function read(value: Json, schema: unknown): Reading | undefined {
+    if (validation.passes(value, schema)) return { value, edits: [] };
+    gaveUp ||= validation.steps > lastStep;
+    if (gaveUp || !isRecord(schema)) return undefined;
+    if (typeof value === 'string') return readText(value, schema);
+    if (typeof value !== 'object' || value === null) return undefined;
+    const known = readings.get(schema) ?? new Map<Json, Reading | undefined>();
+    readings.set(schema, known);
+    if (!known.has(value)) known.set(value, readContainer(value, schema));
+    return known.get(value);
   }
-  return edits;
-}
 
-/** In a union, a field can fail one branch and suit another. The smallest set of edits wins; a tie is a guess. */
-function fewest(edits: Edit[], passes: (edits: Edit[]) => boolean): Edit[] | undefined {
-  const subsets = edits.reduce<Edit[][]>((sets, edit) => sets.flatMap((set) => [set, [...set, edit]]), [[]]);
-  for (let size = 1; size <= edits.length; size++) {
-    const passing = subsets.filter((subset) => subset.length === size && passes(subset));
-    const readings = new Set(passing.map((subset) => JSON.stringify(subset)));
-    if (readings.size) return readings.size === 1 ? passing[0] : undefined;
+  function parse(text: string): Json | undefined {
+    if (!parsedTexts.has(text)) parsedTexts.set(text, parseWhole(text));
+    return parsedTexts.get(text);
   }
-  return undefined;
-}
 
-function apply(value: Json, edits: Edit[]): Json {
-  if (!edits.length) return value;
-  const holder = { value: cloneJson(value) };
-  for (const { path, kind } of edits) {
-    const parent = valueAt(holder, ['value', ...path].slice(0, -1));
-    const key = path.at(-1) ?? 'value';
-    const current = valueAt(parent, [key]);
-    if (kind === 'dropped_null') {
-      if (current === null && isRecord(parent)) delete parent[key];
-    } else {
-      const parsed = parseExactly(current);
-      if (parsed !== undefined) setOwn(parent as object, key, parsed);
+  function readText(text: string, schema: JsonSchema): Reading | undefined {
+    const parsed = parse(text);
+    const inner = parsed === undefined ? undefined : read(parsed, schema);
+    const edit: Edit = { path: [], kind: 'parsed_json', losesDigits: inner && spellsLongInteger(text) };
+    return inner && { ...inner, edits: [edit, ...inner.edits] };
+  }
+
+  function readContainer(value: Json[] | JsonObject, schema: JsonSchema): Reading | undefined {
+    let reading = readContents(value, schema);
+    for (const part of reading ? validation.alsoRequired(reading.value, schema) : [])
+      reading = andThen(reading, (current) => read(current, part));
+    for (const branches of [schema.anyOf, schema.oneOf].filter(Array.isArray))
+      reading = andThen(reading, (current) =>
+        least(branches.flatMap((branch) => read(current, branch) ?? [])),
+      );
+    return reading && (reading.isGuess || validation.passes(reading.value, schema)) ? reading : undefined;
+  }
+
+  function readContents(value: Json[] | JsonObject, schema: JsonSchema): Reading | undefined {
+    let copy: JsonObject | undefined;
+    let isGuess: boolean | undefined;
+    const edits: Edit[] = [];
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      const child = (value as JsonObject)[key] as Json;
+      let reading: Reading | undefined = { value: child, edits: [] };
+      for (const part of schemasAt(key, schema, validation.schema))
+        reading = andThen(reading, (current) => read(current, part));
+      if (reading && !reading.edits.length) continue;
+      const made = reading?.edits ?? (typeof key === 'string' ? asAbsent(child) : undefined);
+      gaveUp ||= edits.length + (made?.length ?? 0) > MAX_EDITS;
+      if (!made || gaveUp) return undefined;
+
+      copy ??= (Array.isArray(value) ? [...value] : { ...value }) as JsonObject;
+      if (reading) setOwn(copy, key, reading.value);
+      else delete copy[key];
+      for (const edit of made) edits.push({ ...edit, path: [key, ...edit.path] });
+      validation.steps += made.length;
+      isGuess ||= reading?.isGuess;
     }
+    return { value: copy ?? value, edits, isGuess };
   }
-  return holder.value;
+
+  const reading = read(root, validation.schema.root);
+  if (!reading?.edits.length || reading.isGuess || gaveUp) return undefined;
+  // Equal strings were parsed once, and a tool may change what it is given.
+  return { ...reading, value: cloneJson(reading.value) };
 }
 
-/** Reads a string as whole JSON, unless a number in it would lose digits. */
-function parseExactly(text: unknown): Json | undefined {
-  if (typeof text !== 'string') return undefined;
+function andThen(
+  first: Reading | undefined,
+  read: (value: Json) => Reading | undefined,
+): Reading | undefined {
+  const next = first && read(first.value);
+  if (!first || !next || !first.edits.length) return next;
+  return {
+    value: next.value,
+    edits: [...first.edits, ...next.edits],
+    isGuess: first.isGuess || next.isGuess,
+  };
+}
+
+/** In a union, a field can fail one branch and suit another. It is changed only if every branch that can pass agrees. */
+function least(readings: Reading[]): Reading | undefined {
+  const [first, ...others] = readings.sort((a, b) => a.edits.length - b.edits.length);
+  if (!first?.edits.length || !others.length) return first;
+  const keysOf = ({ edits }: Reading): string[] =>
+    edits.map(({ path, kind }) => JSON.stringify([kind, path]));
+  const needed = keysOf(first);
+  const agrees = (other: Reading): boolean => {
+    const made = new Set(keysOf(other));
+    return !other.isGuess && needed.every((key) => made.has(key));
+  };
+  return others.every(agrees) ? first : { ...first, isGuess: true };
+}
+
+/** The edits that remove a field, if it says no more than that it is absent. */
+function asAbsent(value: Json): Edit[] | undefined {
+  const dropped: Edit = { path: [], kind: 'dropped_null' };
+  if (value === null) return [dropped];
+  return value === 'null' ? [{ path: [], kind: 'parsed_json' }, dropped] : undefined;
+}
+
+function parseWhole(text: string): Json | undefined {
   try {
-    return JSON.parse(text, (_key, value) => {
-      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new RangeError();
-      return value;
-    });
+    return copyAsJson(JSON.parse(text), PARSED_BOUNDS);
   } catch {
     return undefined;
   }

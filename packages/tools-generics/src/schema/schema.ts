@@ -13,19 +13,18 @@ export type InputOf<S> = S extends StandardSchemaV1
   : // biome-ignore lint/suspicious/noExplicitAny: a handler may declare any shape for a JSON Schema input.
     any;
 
-/** One way in which a value fails a schema. */
-export interface Issue {
-  path: JsonPath;
-  message: string;
-}
-
 export function isStandardSchema(schema: Schema): schema is StandardSchemaV1 {
   return '~standard' in Object(schema);
 }
 
 /** Gives the JSON Schema of any schema. Throws if its library has no way to say it. */
 export function toJsonSchema(schema: Schema, side: 'input' | 'output' = 'input'): JsonSchema {
-  if (!isStandardSchema(schema)) return schema;
+  if (!isStandardSchema(schema)) {
+    // Read as JSON Schema, `{ city: z.string() }` would let anything through.
+    if (Object.values(schema).some((field) => isStandardSchema(field as Schema)))
+      throw new Error('it is a plain object of schemas. Wrap it, as in z.object({ … })');
+    return schema;
+  }
   const standard: StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props> = schema['~standard'];
   if (!standard.jsonSchema && isZod3(schema)) return zod3ToJsonSchema(schema);
   if (!standard.jsonSchema) {

@@ -1,70 +1,201 @@
-import { dereference, type OutputUnit, type Schema as Prepared, validate } from '@cfworker/json-schema';
-import { type JsonSchema, mapSubschemas } from './schema.ts';
+import { isRecord, type Json, type JsonObject, valueAt } from '../json/json.ts';
+import { type Fault, kindFault, ownFaults } from './own-faults.ts';
+import { type PreparedSchema, prepareSchema, schemasAt } from './prepare-schema.ts';
+import type { JsonSchema } from './schema.ts';
 
-export interface Validator {
-  /** Every failed keyword, parents before their children. Empty when the value passes. */
-  failures(value: unknown): OutputUnit[];
-  /** The value of the keyword that a failure points at. */
-  keywordOf(failure: OutputUnit): unknown;
+// The walk is ours, and only formats and the lookup of references are a library's. Ajv needs `eval`, and both it and
+// @cfworker/json-schema take exponential time on a union that contains itself. The latter keeps every failure, too.
+
+/** The search ends once it has this many faults. */
+export const MAX_FAULTS = 13;
+/** A verdict that took more steps is remembered, so that no part of a value costs much twice. */
+const CHEAP_STEPS = 32;
+
+const NONE: readonly Fault[] = [];
+const NO_REFERENCES: readonly unknown[] = [];
+const FORBIDDEN: readonly Fault[] = [{ path: [], message: 'not allowed here; leave it out' }];
+
+/** Judges values against the parts of one schema. It remembers verdicts, so no value may change while it is in use. */
+export class Validation {
+  readonly schema: PreparedSchema;
+  /** How much work it has done. */
+  steps = 0;
+  #verdicts: Map<unknown, Map<Json, readonly Fault[]>> | undefined;
+
+  constructor(schema: JsonSchema) {
+    this.schema = prepareSchema(schema);
+  }
+
+  passes(value: Json, part: unknown): boolean {
+    return !this.faults(value, part).length;
+  }
+
+  /** The first faults of a value. `followed` holds the references that led here without a step into the value. */
+  faults(value: Json, part: unknown, followed: readonly unknown[] = NO_REFERENCES): readonly Fault[] {
+    const before = this.steps++;
+    if (!isRecord(part)) return part === false ? FORBIDDEN : NONE;
+    const known = this.#verdicts?.get(part)?.get(value);
+    if (known) return known;
+    const wrongKind = kindFault(value, part);
+    if (wrongKind) return [wrongKind];
+
+    const faults = ownFaults(value, part, this.schema);
+    if (typeof value === 'object' && value !== null) this.#judgeContents(value, part, faults, followed);
+    this.#judgeInPlace(value, part, faults, followed);
+    if (faults.length > MAX_FAULTS) faults.length = MAX_FAULTS;
+
+    if (this.steps - before > CHEAP_STEPS) {
+      this.#verdicts ??= new Map();
+      this.#verdicts.set(part, (this.#verdicts.get(part) ?? new Map()).set(value, faults));
+    }
+    return faults;
+  }
+
+  /** The further schemas that all of a value must pass: by reference, by `allOf`, or on a condition that it meets. */
+  alsoRequired(value: Json, part: JsonSchema, followed: readonly unknown[] = NO_REFERENCES): unknown[] {
+    const { allOf, dependentSchemas } = part;
+    const parts = Array.isArray(allOf) ? [...allOf] : [];
+    const target = this.schema.targetOf(part);
+    if (target !== undefined) parts.push(target);
+    if (part.if !== undefined)
+      parts.push(this.faults(value, part.if, followed).length ? part.else : part.then);
+    if (isRecord(dependentSchemas) && isRecord(value)) {
+      for (const [key, other] of Object.entries(dependentSchemas))
+        if (Object.hasOwn(value, key)) parts.push(other);
+    }
+    return parts;
+  }
+
+  #judgeInPlace(value: Json, part: JsonSchema, faults: Fault[], before: readonly unknown[]): void {
+    if (before.includes(part)) throw new Error('The schema refers to itself without end.');
+    const followed = (part.$ref ?? part.$recursiveRef) ? [...before, part] : before;
+    for (const other of this.alsoRequired(value, part, followed))
+      faults.push(...this.faults(value, other, followed));
+    if (Array.isArray(part.anyOf)) faults.push(...this.#unionFaults(value, part.anyOf, false, followed));
+    if (Array.isArray(part.oneOf)) faults.push(...this.#unionFaults(value, part.oneOf, true, followed));
+    if ((part.not === true || isRecord(part.not)) && !this.faults(value, part.not, followed).length)
+      faults.push({ path: [], expected: [`something that does not match ${describe(part.not)}`] });
+  }
+
+  #unionFaults(
+    value: Json,
+    branches: unknown[],
+    onlyOne: boolean,
+    followed: readonly unknown[],
+  ): readonly Fault[] {
+    const failed: (readonly Fault[])[] = [];
+    for (const branch of branches) {
+      const faults = this.faults(value, branch, followed);
+      if (faults.length) failed.push(faults);
+      else if (!onlyOne) return NONE;
+    }
+    const passed = branches.length - failed.length;
+    if (passed > 1)
+      return [{ path: [], message: `fits ${passed} of the allowed forms, and must fit exactly one` }];
+    return passed ? NONE : closest(failed);
+  }
+
+  #judgeContents(
+    value: Json[] | JsonObject,
+    part: JsonSchema,
+    faults: Fault[],
+    followed: readonly unknown[],
+  ): void {
+    const isList = Array.isArray(value);
+    const leftover = isList ? part.unevaluatedItems : part.unevaluatedProperties;
+    const others = leftover === undefined ? undefined : [...this.#applied(value, part, followed, new Set())];
+    for (const key of isList ? value.keys() : Object.keys(value)) {
+      if (faults.length >= MAX_FAULTS) return;
+      const child = (value as JsonObject)[key] as Json;
+      if (
+        typeof key === 'string' &&
+        part.propertyNames !== undefined &&
+        !this.passes(key, part.propertyNames)
+      )
+        faults.push({
+          path: [key],
+          message: `not an allowed name; names must match ${describe(part.propertyNames)}`,
+        });
+      const schemas = schemasAt(key, part, this.schema);
+      if (others && !others.some((other) => this.#covers(other, key, child, other !== part)))
+        schemas.push(leftover);
+      for (const schema of schemas) {
+        for (const fault of this.faults(child, schema)) faults.push({ ...fault, path: [key, ...fault.path] });
+      }
+    }
+    if (isList && part.contains !== undefined) faults.push(...this.#containsFaults(value, part));
+  }
+
+  #containsFaults(list: Json[], { contains, minContains = 1, maxContains = Infinity }: JsonSchema): Fault[] {
+    const count = list.filter((item) => this.passes(item, contains)).length;
+    const bound =
+      count < Number(minContains)
+        ? `at least ${minContains}`
+        : count > Number(maxContains) && `at most ${maxContains}`;
+    return bound ? [{ path: [], expected: [`${bound} items that match ${describe(contains)}`] }] : [];
+  }
+
+  /** A schema, with all that apply to the value through it. What none of them covers is "unevaluated". */
+  #applied(
+    value: Json,
+    part: unknown,
+    followed: readonly unknown[],
+    found: Set<JsonSchema>,
+  ): Set<JsonSchema> {
+    if (!isRecord(part) || found.has(part)) return found;
+    found.add(part);
+    const passing = [part.anyOf, part.oneOf, part.if]
+      .flat()
+      .filter((branch) => !this.faults(value, branch, followed).length);
+    for (const other of [...this.alsoRequired(value, part, followed), ...passing])
+      this.#applied(value, other, followed, found);
+    return found;
+  }
+
+  #covers(part: JsonSchema, key: string | number, child: Json, withLeftovers: boolean): boolean {
+    if (schemasAt(key, part, this.schema).length) return true;
+    if (typeof key === 'string') return withLeftovers && part.unevaluatedProperties !== undefined;
+    if (withLeftovers && part.unevaluatedItems !== undefined) return true;
+    return part.contains !== undefined && this.passes(child, part.contains);
+  }
 }
 
-const validators = new WeakMap<JsonSchema, Validator>();
-
-/** Prepares a schema on first use. Nothing is compiled, so this needs no `eval`. */
-export function validatorFor(schema: JsonSchema): Validator {
-  let validator = validators.get(schema);
-  if (!validator) {
-    validator = createValidator(modernize(JSON.parse(JSON.stringify(schema))) as Prepared);
-    validators.set(schema, validator);
+/** Of a failed union, the faults of the branch that the value was aiming at; if none, what it could have been. */
+function closest(branches: (readonly Fault[])[]): readonly Fault[] {
+  const rulesOut = ({ wrongKind, path }: Fault): boolean =>
+    wrongKind !== undefined && path.length <= (wrongKind === 'const' ? 1 : 0);
+  const [nearest] = branches.filter((faults) => !faults.some(rulesOut)).sort((a, b) => a.length - b.length);
+  if (nearest) return nearest;
+  const places = new Map<unknown, Fault>();
+  for (const fault of branches.flat().filter(rulesOut)) {
+    const [key] = fault.path;
+    const expected = [...new Set([...(places.get(key)?.expected ?? []), ...(fault.expected ?? [])])];
+    places.set(key, { path: fault.path, wrongKind: fault.wrongKind, expected });
   }
-  return validator;
+  return [...places.values()];
 }
 
-function createValidator(root: Prepared): Validator {
-  const lookup = dereference(root);
-  return {
-    failures: (value) => validate(value, root, '2020-12', lookup, false).errors,
-    keywordOf: (failure) =>
-      splitPointer(failure.keywordLocation).reduce<Prepared | undefined>(
-        (node, key) => (key === '$ref' ? lookup[node?.__absolute_ref__ ?? ''] : node?.[key]),
-        root,
-      ),
-  };
+function describe(part: unknown): string {
+  return JSON.stringify(part).slice(0, 200);
 }
 
-export function splitPointer(pointer: string): string[] {
-  const keys = pointer.split('/').slice(1);
-  return keys.map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'));
+/** What a fault says of the value in which it was found. */
+export function explain(fault: Fault, root: Json): string {
+  return (
+    fault.message ?? `expected ${listOptions(fault.expected)}, got ${preview(valueAt(root, fault.path))}`
+  );
 }
 
-/** Rewrites the older and looser dialects that real servers send, so that they mean what their authors meant. */
-function modernize(original: JsonSchema): JsonSchema {
-  const schema = mapSubschemas(original, modernize);
-  if (!Array.isArray(schema.required)) delete schema.required;
-  if (typeof schema.pattern === 'string' && !isUnicodePattern(schema.pattern)) {
-    schema.pattern = schema.pattern.replace(/\\([^\w\s^$\\.*+?()[\]{}|/])|\\[\s\S]/g, (escaped, plain) =>
-      plain ? `\\u{${plain.codePointAt(0).toString(16)}}` : escaped,
-    );
-    // A pattern in another language's syntax is left for the tool itself to enforce.
-    if (!isUnicodePattern(schema.pattern as string)) delete schema.pattern;
-  }
-  for (const [flag, bound] of [
-    ['exclusiveMinimum', 'minimum'],
-    ['exclusiveMaximum', 'maximum'],
-  ] as const) {
-    if (typeof schema[flag] === 'boolean') schema[flag] = schema[flag] ? schema[bound] : undefined;
-  }
-  if (schema.nullable === true && schema.type) {
-    schema.type = [schema.type, 'null'].flat();
-    if (Array.isArray(schema.enum)) schema.enum = [...schema.enum, null];
-  }
-  return schema;
+const MAX_OPTIONS_SHOWN = 50;
+
+function listOptions(options: readonly string[]): string {
+  const more = options.length - MAX_OPTIONS_SHOWN;
+  return options.slice(0, MAX_OPTIONS_SHOWN).join(' or ') + (more > 0 ? ` or one of ${more} more` : '');
 }
 
-function isUnicodePattern(pattern: string): boolean {
-  try {
-    return new RegExp(pattern, 'u').unicode;
-  } catch {
-    return false;
-  }
+function preview(value: unknown): string {
+  if (Array.isArray(value)) return `a list of ${value.length}`;
+  if (isRecord(value)) return 'an object';
+  if (typeof value === 'string' && value.length > 60) return `${JSON.stringify(value.slice(0, 60))}…`;
+  return JSON.stringify(value);
 }

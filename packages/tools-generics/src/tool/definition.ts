@@ -2,7 +2,7 @@ import { isRecord } from '../json/json.ts';
 import { describePrompt } from '../prompt/doc-code-tool-prompt.ts';
 import { type JsonSchema, toJsonSchema } from '../schema/schema.ts';
 import { untypedSchema } from './bind-input.ts';
-import { SPEC, type ToolAnnotations, type ToolSpec } from './spec.ts';
+import { SPEC, type ToolAnnotations, type ToolOptions } from './spec.ts';
 import { specOf, type Tool } from './tool.ts';
 import { messageOf } from './tool-error.ts';
 
@@ -14,23 +14,25 @@ export interface ToolDefinition {
   readonly outputSchema?: JsonSchema | undefined;
   readonly annotations?: ToolAnnotations | undefined;
   readonly examples?: readonly unknown[] | undefined;
-  readonly location?: ToolSpec['location'];
+  readonly location?: ToolOptions['location'];
 }
 
 /** Works out a tool's definition. Throws, naming the tool, if it has no name or its schema can't be used. */
 export function defineTool(tool: Tool): ToolDefinition {
   const spec = specOf(tool);
-  const sections = tool.__docCodePrompt?.sections;
+  const prompt = tool.__docCodePrompt;
   const ownName = Object.hasOwn(tool, SPEC) ? tool.use.name : tool.constructor.name;
-  const name = spec.name ?? sections?.metadata?.name ?? toolNameOf(ownName);
+  const name = spec.name ?? prompt?.sections?.metadata?.name ?? toolNameOf(ownName);
   if (typeof name !== 'string' || !name)
     throw new TypeError('A tool has no name. Name its function, or give it one.');
   try {
     const inputSchema = spec.inputSchema ? toJsonSchema(spec.inputSchema) : untypedSchema(tool.use);
     if (!isRecord(inputSchema)) throw new Error('it is not an object');
+    if (spec.parameters && !Array.isArray(spec.parameters))
+      throw new Error('pass it as inputSchema, not as parameters');
     return {
       name,
-      description: spec.description ?? (sections ? describePrompt(sections) : ''),
+      description: spec.description ?? (prompt ? describePrompt(prompt) : ''),
       inputSchema,
       outputSchema: spec.outputSchema && toJsonSchema(spec.outputSchema, 'output'),
       annotations: spec.annotations,

@@ -1,7 +1,7 @@
 import type { CallReview } from '../approval/approval.ts';
 import type { InputOf, Schema } from '../schema/schema.ts';
 import type { CallContext } from './call-context.ts';
-import { SPEC, type ToolSpec } from './spec.ts';
+import { SPEC, type ToolOptions, type ToolSpec } from './spec.ts';
 import { Tool, type ToolFunction } from './tool.ts';
 
 class FunctionTool<T extends ToolFunction> extends Tool<T> {
@@ -9,23 +9,27 @@ class FunctionTool<T extends ToolFunction> extends Tool<T> {
 
   constructor(use: T, spec: ToolSpec) {
     super();
+    if (typeof use !== 'function') throw new TypeError(`The tool "${spec.name}" needs a function to call.`);
     this.use = use;
     const given = Object.entries(spec).filter(([, value]) => value !== undefined);
     Object.defineProperty(this, SPEC, { value: Object.fromEntries(given) });
   }
 }
 
-/** Makes a tool of a function. What doc-code found in the function's types and comment fills in for `options`. */
+/**
+ * Makes a tool of a function, under the function's own name if `name` is undefined. What doc-code found in its types
+ * and comment fills in for `options`.
+ */
 export function factoryTool<T extends ToolFunction>(
   name: string | undefined,
   fn: T,
-  options: Omit<ToolSpec, 'name'> = {},
+  options: ToolOptions = {},
 ): Tool<T> {
-  if (typeof fn !== 'function') throw new TypeError(`The tool "${name}" needs a function to call.`);
   return new FunctionTool(fn, { ...options, name });
 }
 
-export interface ExplicitTool<S extends Schema, Output> extends Omit<ToolSpec, 'parameters'> {
+/** What {@link wrapMCPTool} takes. */
+export interface ExplicitTool<S extends Schema, Output> extends ToolOptions {
   name: string;
   /** JSON Schema, or a Standard Schema such as zod's. Without one, any object passes. */
   inputSchema?: S;
@@ -34,15 +38,13 @@ export interface ExplicitTool<S extends Schema, Output> extends Omit<ToolSpec, '
 }
 
 /** Makes a tool from an explicit schema and a handler. It needs no build step. */
-export function wrapMCPTool<S extends Schema, Output>({
-  name,
-  handler,
-  inputSchema,
-  ...options
-}: ExplicitTool<S, Output>): Tool<(input: InputOf<S>, context?: CallContext) => Output> {
-  return factoryTool(name, handler as (input: InputOf<S>, context?: CallContext) => Output, {
-    ...options,
-    inputSchema: inputSchema ?? { type: 'object' },
+export function wrapMCPTool<S extends Schema, Output>(
+  tool: ExplicitTool<S, Output>,
+): Tool<(input: InputOf<S>, context?: CallContext) => Output> {
+  const { handler, inputSchema = { type: 'object' }, ...options } = tool;
+  return new FunctionTool(handler as (input: InputOf<S>, context?: CallContext) => Output, {
     parameters: [{ from: 'input' }, { from: 'context' }],
+    ...options,
+    inputSchema,
   });
 }

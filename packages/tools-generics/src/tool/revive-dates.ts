@@ -1,46 +1,26 @@
-import { isRecord, type JsonPath, valueAt } from '../json/json.ts';
+import { isRecord, type Json, type JsonPath, valueAt } from '../json/json.ts';
+import { schemasAt } from '../schema/prepare-schema.ts';
 import type { JsonSchema } from '../schema/schema.ts';
-import { validatorFor } from '../schema/validate-json.ts';
-
-/** Each branch of a union as a schema that stands alone, kept so that its validator is prepared once. */
-const standalone = new WeakMap<JsonSchema, JsonSchema>();
+import { Validation } from '../schema/validate-json.ts';
 
 /** Copies a valid input, with a `Date` for each string that stands at one of the given places of its schema. */
-export function reviveDates(input: unknown, root: JsonSchema, places: readonly JsonPath[]): unknown {
-  const dates = new Set(places.map((place) => valueAt(root, place)));
+export function reviveDates(input: Json, inputSchema: JsonSchema, places: readonly JsonPath[]): unknown {
+  const validation = new Validation(inputSchema);
+  const { schema } = validation;
+  const dates = new Set(places.map((place) => valueAt(schema.root, place)));
 
-  function accepts(branch: JsonSchema, value: unknown): boolean {
-    const whole = standalone.get(branch) ?? { ...branch, $defs: root.$defs };
-    standalone.set(branch, whole);
-    return validatorFor(whole).failures(value).length === 0;
-  }
-
-  function revive(value: unknown, schema: unknown): unknown {
-    if (!isRecord(schema)) return value;
-    if (dates.has(schema)) return typeof value === 'string' ? new Date(value) : value;
-    if (typeof schema.$ref === 'string') return revive(value, valueAt(root, schema.$ref.split('/').slice(1)));
-    if (Array.isArray(schema.anyOf))
-      return revive(
-        value,
-        schema.anyOf.find((branch) => accepts(branch, value)),
-      );
-    if (Array.isArray(value)) {
-      return value.map((item, at) => revive(item, valueAt(schema, ['prefixItems', at]) ?? schema.items));
-    }
+  function revive(value: Json, part: unknown): unknown {
+    if (!isRecord(part)) return value;
+    if (dates.has(part)) return typeof value === 'string' ? new Date(value) : value;
+    const branch = Array.isArray(part.anyOf) && part.anyOf.find((each) => validation.passes(value, each));
+    const inner = schema.targetOf(part) ?? branch;
+    if (inner) return revive(value, inner);
+    const reviveAt = (child: Json, key: string | number): unknown =>
+      revive(child, schemasAt(key, part, schema)[0]);
+    if (Array.isArray(value)) return value.map(reviveAt);
     if (!isRecord(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, field]) => [key, revive(field, schemaOfField(schema, key))]),
-    );
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, reviveAt(field, key)]));
   }
 
-  return revive(input, root);
-}
-
-function schemaOfField(schema: JsonSchema, key: string): unknown {
-  const patterns = Object.entries(schema.patternProperties ?? {});
-  return (
-    valueAt(schema, ['properties', key]) ??
-    patterns.find(([pattern]) => new RegExp(pattern, 'u').test(key))?.[1] ??
-    schema.additionalProperties
-  );
+  return revive(input, schema.root);
 }

@@ -24,25 +24,30 @@ export type Parameter =
   | { from: 'nothing' }
   | { from: 'field'; name: string; rest?: boolean };
 
-/** What is known of a tool besides its function. doc-code writes it; the factories take it. */
-export interface ToolSpec {
-  name?: string;
+/** What an author may say of a tool, besides its name and its function. */
+export interface ToolOptions {
   /** By default, made from the prompt. */
   description?: string;
+  /** JSON Schema, or a Standard Schema such as zod's. */
   inputSchema?: Schema;
   outputSchema?: Schema;
   prompt?: DocCodeToolPrompt | PromptSections;
   annotations?: ToolAnnotations;
   /** Inputs that show how to call it. */
   examples?: readonly unknown[];
-  /** The function's arguments, in order. With an `inputSchema`, the default is the input, then the context. */
-  parameters?: readonly Parameter[];
-  /** The paths, inside `inputSchema`, of the schemas whose strings the function takes as a `Date`. */
-  dates?: readonly (readonly (string | number)[])[];
   /** Where it was written. */
   location?: { file: string; line?: number };
   /** Says what a valid input would do, for the user's rules and the approval prompt. It must change nothing. */
   review?(input: never): CallReview | Promise<CallReview>;
+}
+
+/** All that is known of a tool besides its function. doc-code writes it. */
+export interface ToolSpec extends ToolOptions {
+  name?: string;
+  /** The function's arguments, in order. By default they are read from its source. */
+  parameters?: readonly Parameter[];
+  /** The paths, inside `inputSchema`, of the schemas whose strings the function takes as a `Date`. */
+  dates?: readonly (readonly (string | number)[])[];
 }
 
 /**

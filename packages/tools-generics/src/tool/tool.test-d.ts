@@ -1,12 +1,13 @@
 import { expectTypeOf, test } from 'vitest';
 import { z } from 'zod';
-import { factoryTool, Tool, wrapMCPTool } from '../index.ts';
+import { DocCodeToolPrompt, factoryTool, Tool, wrapMCPTool } from '../index.ts';
 
 declare function findOverdue(depot: string, options?: { limit?: number }): Promise<string[]>;
 
 test("execute keeps a class's parameter and return types", () => {
   class FindOverdueTool extends Tool<typeof findOverdue> {
     use = findOverdue;
+    override __docCodePrompt = new DocCodeToolPrompt();
   }
   const tool = new FindOverdueTool();
   expectTypeOf(tool.execute).parameters.toEqualTypeOf<Parameters<typeof findOverdue>>();

@@ -82,6 +82,7 @@ describe('a tool', () => {
     ['one object', (input) => input.city, { city: 'Oslo' }, 'Oslo'],
     ['one object with a field of its name', (query) => query.query, { query: 'q' }, 'q'],
     ['a destructured object', ({ a, b }) => a + b, { a: 1, b: 2 }, 3],
+    ['names beyond ASCII', (größe, n) => größe * n, { größe: 2, n: 3 }, 6],
     ['the context', (_input, context) => context.signal.aborted, {}, false],
   ])('with no types takes its JSON input as %s', async (_, fn, input, output) => {
     expect(await new ToolRegistry().registerFunction('f', fn, 'Does it').getTool('f').execute(input)).toEqual(
@@ -90,7 +91,51 @@ describe('a tool', () => {
   });
 });
 
+describe('a function with a schema and no types', () => {
+  const number = z.number();
+  it.each([
+    ['several parameters', (a, b) => a - b, { b: number, a: number }, { b: 1, a: 3 }, 2],
+    ['one field', (n) => n * 2, { n: number }, { n: '2' }, 4],
+    ['one optional field', (n = 5) => n, { n: number.optional() }, {}, 5],
+    ['one object', (input) => input.n, { n: number }, { n: 2 }, 2],
+    ['an object with a field of its name', (query) => query.query, { query: number }, { query: 1 }, 1],
+    ['an object, then the context', (given, call) => [given, 'signal' in call], {}, {}, [{}, true]],
+  ])('takes its input as %s', async (_, fn, shape, input, output) => {
+    const registry = new ToolRegistry([factoryTool('f', fn, { inputSchema: z.object(shape) })]);
+    expect(await registry.getTool('f').execute(input)).toEqual(output);
+  });
+
+  it.each([
+    [{ inputSchema: { n: number } }, 'z.object'],
+    [{ parameters: z.object({}) }, 'as inputSchema'],
+  ])('is refused if the schema would be ignored (%#)', (options, advice) => {
+    expect(() => new ToolRegistry([factoryTool('f', () => 1, options)])).toThrow(advice);
+    expect(() => new ToolRegistry([wrapMCPTool({ name: 'f', handler: () => 1, ...options })])).toThrow(
+      advice,
+    );
+  });
+});
+
 describe('a doc prompt', () => {
+  const described = (prompt) =>
+    new ToolRegistry([factoryTool('f', () => 1, { prompt })]).list()[0].description;
+
+  it('keeps the text of a subclass that writes its own', () => {
+    class Careful extends DocCodeToolPrompt {
+      format = () => `${super.format()}\nNever on Sundays.`;
+    }
+    expect(described(new Careful().setMetadata('f').setPurpose('Ship'))).toBe(
+      'Purpose: Ship\nNever on Sundays.',
+    );
+  });
+
+  it('writes out a list or a record that stands for a text', () => {
+    const prompt = new DocCodeToolPrompt()
+      .setCapabilities(['sort', 'page'])
+      .setParameters({ depot: 'a code' });
+    expect(described(prompt)).toBe('Capabilities: sort, page\nParameters: {"depot":"a code"}');
+  });
+
   it('gives a tool its name and description', () => {
     class Nameless extends Tool {
       use = () => [];
@@ -114,6 +159,9 @@ describe('a doc prompt', () => {
     }
     DocTool({ purpose: 'Check the line' })(PingTool);
     expect(new PingTool().__docCodePrompt.format()).toBe('Purpose: Check the line');
+    DocTool(ParcelPrompt)(PingTool);
+    expect(extractToolMetadata(new PingTool()).purpose).toBe('Find parcels');
+    expect(() => DocTool(PingTool)).toThrow('takes a prompt');
   });
 
   it('is written out for each usable tool', () => {

@@ -1,4 +1,4 @@
-import { attachDocCodeToolPrompt, type Prompted } from '../prompt/attach-prompt.ts';
+import { attachDocCodeToolPrompt } from '../prompt/attach-prompt.ts';
 import { DocCodeToolPrompt } from '../prompt/doc-code-tool-prompt.ts';
 import { specOn, type ToolSpec } from './spec.ts';
 
@@ -8,6 +8,8 @@ export type ToolFunction = (...args: any[]) => unknown;
 /** A function that a model can call. Set `use` in a subclass, or make one with `factoryTool` or `wrapMCPTool`. */
 export abstract class Tool<T extends ToolFunction = ToolFunction> {
   abstract use: T;
+  /** What a model is told about this tool. */
+  declare __docCodePrompt: DocCodeToolPrompt | undefined;
 
   /** Calls the function directly, with no checks and no tracking: those belong to the registry's pipeline. */
   execute(...args: Parameters<T>): Promise<Awaited<ReturnType<T>>> {
@@ -18,18 +20,19 @@ export abstract class Tool<T extends ToolFunction = ToolFunction> {
       return Promise.reject(error);
     }
   }
+}
 
-  /** What a model is told about this tool. */
-  get __docCodePrompt(): DocCodeToolPrompt | undefined {
+// Declared as a field, so that a subclass may be one too: TypeScript lets no field override an accessor.
+Object.defineProperty(Tool.prototype, '__docCodePrompt', {
+  get(this: Tool) {
     const prompt = findPrompt(this);
     if (prompt) attachDocCodeToolPrompt(this, prompt);
     return prompt;
-  }
-
-  set __docCodePrompt(prompt: DocCodeToolPrompt) {
+  },
+  set(this: Tool, prompt: DocCodeToolPrompt) {
     attachDocCodeToolPrompt(this, prompt);
-  }
-}
+  },
+});
 
 /** A tool's spec: its function's, under its class's, under its own. */
 export function specOf(tool: Tool): ToolSpec {
@@ -51,6 +54,6 @@ function findPrompt(tool: Tool): DocCodeToolPrompt | undefined {
 
 /** A marked function carries a plain stand-in for its prompt, since generated code imports nothing. Its spec is better. */
 function attached(holder: object): DocCodeToolPrompt | undefined {
-  const prompt = (holder as Partial<Prompted>).__docCodePrompt;
+  const prompt = (holder as Partial<Tool>).__docCodePrompt;
   return typeof prompt?.setPurpose === 'function' ? prompt : undefined;
 }

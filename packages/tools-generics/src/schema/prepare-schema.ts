@@ -1,0 +1,105 @@
+import { dereference, type Schema as Linked } from '@cfworker/json-schema';
+import { isRecord } from '../json/json.ts';
+import { type JsonSchema, mapSubschemas } from './schema.ts';
+
+/** A copy of a schema, in one dialect, ready to judge values. */
+export interface PreparedSchema {
+  readonly root: JsonSchema;
+  /** Whether judging runs regular expressions that the schema's author wrote. */
+  readonly hasPatterns: boolean;
+  /** What a part's `$ref` points at, if it has one. Throws if there is no such place. */
+  targetOf(part: JsonSchema): unknown;
+  /** Gives nothing for a pattern in another language's syntax, which is left for the tool itself to enforce. */
+  matches(pattern: string, text: string): boolean | undefined;
+}
+
+const TYPES = new Set<unknown>(['null', 'boolean', 'integer', 'number', 'string', 'array', 'object']);
+const prepared = new WeakMap<JsonSchema, PreparedSchema>();
+
+/** Prepares a schema on first use. Nothing is compiled, so this needs no `eval`. */
+export function prepareSchema(schema: JsonSchema): PreparedSchema {
+  const ready = prepared.get(schema) ?? prepare(JSON.stringify(schema));
+  prepared.set(schema, ready);
+  return ready;
+}
+
+function prepare(text: string): PreparedSchema {
+  const root = modernize(JSON.parse(text));
+  const patterns = new Map<string, RegExp | undefined>();
+  let places: Record<string, unknown> | undefined;
+  return {
+    root,
+    hasPatterns: /"pattern":"|"patternProperties":/.test(text),
+    targetOf(part: Linked) {
+      const reference = part.$ref ?? part.$recursiveRef;
+      if (typeof reference !== 'string') return undefined;
+      places ??= dereference(root);
+      const target = places[part.__absolute_ref__ ?? part.__absolute_recursive_ref__ ?? reference];
+      if (target === undefined) throw new Error(`The reference ${reference} points at nothing.`);
+      return target;
+    },
+    matches(pattern, subject) {
+      if (!patterns.has(pattern)) patterns.set(pattern, compile(pattern));
+      return patterns.get(pattern)?.test(subject);
+    },
+  };
+}
+
+/** Rewrites the older and looser dialects that real servers send, so that they mean what their authors meant. */
+function modernize(original: JsonSchema): JsonSchema {
+  const schema = mapSubschemas(splitDependencies(original), modernize);
+  for (const [flag, bound] of [
+    ['exclusiveMinimum', 'minimum'],
+    ['exclusiveMaximum', 'maximum'],
+  ] as const) {
+    if (typeof schema[flag] === 'boolean') schema[flag] = schema[flag] ? schema[bound] : undefined;
+  }
+  // From here on, `type` is a list. One such as "any" would otherwise let nothing through.
+  const types = [schema.type].flat();
+  if (schema.nullable === true && schema.type) {
+    types.push('null');
+    if (Array.isArray(schema.enum)) schema.enum = [...schema.enum, null];
+  }
+  schema.type = types.length && types.every((type) => TYPES.has(type)) ? types : undefined;
+  return schema;
+}
+
+function splitDependencies({ dependencies, ...schema }: JsonSchema): JsonSchema {
+  if (!isRecord(dependencies)) return schema;
+  const entries = Object.entries(dependencies);
+  return {
+    dependentRequired: Object.fromEntries(entries.filter(([, needs]) => Array.isArray(needs))),
+    dependentSchemas: Object.fromEntries(entries.filter(([, needs]) => !Array.isArray(needs))),
+    ...schema,
+  };
+}
+
+/** Other languages let any sign be escaped, as in `\:`. */
+function compile(pattern: string): RegExp | undefined {
+  const strict = pattern.replace(/\\([^\w^$\\.*+?()[\]{}|/]|_)|\\./gsu, (escaped, plain) =>
+    plain ? `\\u{${plain.codePointAt(0).toString(16)}}` : escaped,
+  );
+  try {
+    return new RegExp(strict, 'u');
+  } catch {
+    return undefined;
+  }
+}
+
+/** The schemas that one field or item of a value must pass, by the keywords of `schema` itself. */
+export function schemasAt(key: string | number, schema: JsonSchema, { matches }: PreparedSchema): unknown[] {
+  const { properties, patternProperties, additionalProperties, prefixItems, items, additionalItems } = schema;
+  if (typeof key === 'number') {
+    const [first, rest] = Array.isArray(items) ? [items, additionalItems] : [prefixItems, items];
+    const item = Array.isArray(first) && key < first.length ? first[key] : rest;
+    return item === undefined ? [] : [item];
+  }
+  const found = isRecord(properties) && Object.hasOwn(properties, key) ? [properties[key]] : [];
+  if (isRecord(patternProperties)) {
+    for (const [pattern, field] of Object.entries(patternProperties)) {
+      const isMatch = matches(pattern, key);
+      if (isMatch !== false) found.push(isMatch ? field : true);
+    }
+  }
+  return found.length || additionalProperties === undefined ? found : [additionalProperties];
+}
