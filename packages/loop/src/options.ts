@@ -13,7 +13,7 @@ import type { Conversation } from './history/conversation.ts';
 import type { Ranker } from './search/ranker.ts';
 
 export interface AgentOptions<S extends Schema = Schema>
-  extends Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'repair' | 'guard'> {
+  extends Pick<CallOptions, 'approve' | 'ask' | 'limits' | 'repair'> {
   model: Model;
   /** A registry, or the tools and sources to make one of. */
   tools?: ToolRegistry | Iterable<ToolLike | ToolSource> | undefined;

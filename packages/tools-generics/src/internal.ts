@@ -7,6 +7,7 @@ export { contentOf, type Outcome } from './pipeline/record.ts';
 export { toRegistry } from './registry/registry.ts';
 export { type Checked, checkValue } from './schema/check-value.ts';
 export { mapSubschemas, toJsonSchema } from './schema/schema.ts';
+export { Validation } from './schema/validate-json.ts';
 export { decodeText } from './text/decode-text.ts';
 export { DEFAULT_MAX_FILE_BYTES } from './text/file-limit.ts';
 export { nearNames } from './text/near-names.ts';

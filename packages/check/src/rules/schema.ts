@@ -2,8 +2,6 @@ import type { Json, RegisteredTool } from '@toolspan/tools-generics';
 import { checkValue, isRecord, messageOf, specOf } from '@toolspan/tools-generics/internal';
 import { quoted, type Remark } from '../finding.ts';
 
-type Standard = NonNullable<Parameters<typeof checkValue>[2]>['standard'];
-
 /** Where a tool's schema disagrees with its examples, or with itself. */
 export async function schemaFaults(tool: RegisteredTool): Promise<Remark[]> {
   const remarks: Remark[] = [];
@@ -36,10 +34,9 @@ export async function schemaFaults(tool: RegisteredTool): Promise<Remark[]> {
 
 /** An example is held to the schema as it stands: one that needs a repair teaches the wrong form. */
 async function faultOf(example: unknown, tool: RegisteredTool): Promise<string | undefined> {
-  const own = specOf(tool.tool).inputSchema;
-  const standard = own && '~standard' in own ? (own as Standard) : undefined;
+  const original = specOf(tool.tool).inputSchema;
   try {
-    const checked = await checkValue(example as Json, tool.inputSchema, { standard, repair: false });
+    const checked = await checkValue(example as Json, tool.inputSchema, { original, repair: false });
     return checked.ok ? undefined : checked.message;
   } catch (error) {
     return messageOf(error).split('\n')[0];

@@ -55,7 +55,7 @@ async function runAiNode(node: Exclude<PlannedNode, { type: 'tool' }>, visit: Vi
 
 async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): Promise<NodeResult> {
   const { host, registry, ctx, signal, onEvent } = visit;
-  const { approve, ask, limits, repair, guard, callTool: makeCall = callTool } = host.options;
+  const { approve, ask, limits, repair, callTool: makeCall = callTool } = host.options;
   const { tool_args = {} } = node;
   const input =
     typeof tool_args === 'function'
@@ -65,7 +65,7 @@ async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): 
   const name = registry.list()[0]?.name ?? node.tool_name;
   const record = await makeCall(
     { name, input },
-    { registry, approve, ask, limits, repair, guard, agent: host.agent?.(), signal, onEvent },
+    { registry, approve, ask, limits, repair, agent: host.agent?.(), signal, onEvent },
   );
 
   const text = contentOf(record)

@@ -27,8 +27,7 @@ export function toAnswerSchema(schema: Schema, repair?: boolean): AnswerSchema {
     if (!isRecord(json)) throw new Error('it is not an object');
     checkIsSchema(json);
     checkTypes(inlineRefs(json));
-    const standard = json === schema ? undefined : (schema as Exclude<Schema, JsonSchema>);
-    return { json, check: (value) => checkValue(value, json, { standard, repair }) };
+    return { json, check: (value) => checkValue(value, json, { original: schema, repair }) };
   } catch (cause) {
     throw new TypeError(`outputSchema cannot be used: ${messageOf(cause)}.`, { cause });
   }

@@ -14,7 +14,7 @@ export async function runCalls(
   failures: RepeatedFailures,
 ): Promise<void> {
   const { conversation, options } = run.agent;
-  const { approve, ask, limits, repair, guard, callTool: makeCall = callTool } = options;
+  const { approve, ask, limits, repair, callTool: makeCall = callTool } = options;
   const agent = new StepHandle(run, reply);
   const scope = {
     registry,
@@ -22,7 +22,6 @@ export async function runCalls(
     ask,
     limits,
     repair,
-    guard,
     agent,
     signal: run.signal,
     onEvent: run.emit,

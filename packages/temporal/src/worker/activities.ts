@@ -16,7 +16,7 @@ const HEARTBEAT_MS = 1000;
 
 export function createActivities(offer: WorkerTools): Activities {
   const catalog = new Catalog(offer);
-  const { rules = {}, limits, repair, guard } = offer;
+  const { rules = {}, limits, repair } = offer;
   return {
     describe: (order) =>
       attend("The description of the worker's tools and graph", () => catalog.describe(order)),
@@ -58,7 +58,6 @@ export function createActivities(offer: WorkerTools): Activities {
                 approve,
                 limits,
                 repair,
-                guard,
                 signal,
                 agent: offer.agent?.(),
               });

@@ -22,7 +22,7 @@ import {
 } from '../protocol.ts';
 
 /** What a worker has to offer. */
-export interface WorkerTools extends Pick<CallOptions, 'limits' | 'repair' | 'guard'> {
+export interface WorkerTools extends Pick<CallOptions, 'limits' | 'repair'> {
   tools?: AgentOptions['tools'];
   /** Graphs from files. One with functions in it can't be sent to a workflow. */
   graphs?: readonly Graph[] | undefined;

@@ -48,11 +48,6 @@ export interface CallOptions {
   limits?: Partial<CallLimits> | undefined;
   /** `false` turns repair off. */
   repair?: boolean | undefined;
-  /**
-   * Wraps the start of each tool, up to its first `await`. No timer fires while code doesn't yield, so a host
-   * that can interrupt such code does it here, and throws.
-   */
-  guard?: ((start: () => unknown, timeoutMs: number) => unknown) | undefined;
   onEvent?: ((event: CallEvent) => void) | undefined;
 }
 

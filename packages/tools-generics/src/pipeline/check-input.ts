@@ -3,7 +3,6 @@ import { formatPath, type Json } from '../json/json.ts';
 import { findLongInteger, LONG_INTEGER } from '../json/long-integers.ts';
 import type { RegisteredTool } from '../registry/registered-tool.ts';
 import { type Checked, checkValue } from '../schema/check-value.ts';
-import { isStandardSchema } from '../schema/schema.ts';
 import type { ToolSpec } from '../tool/spec.ts';
 import { messageOf } from '../tool/tool-error.ts';
 import { type CallScope, limitOf, type ToolRequest } from './call-scope.ts';
@@ -37,9 +36,11 @@ export async function checkInput(
   });
   const rounded = findLongInteger(request.input);
   if (rounded) return invalid(`${formatPath(rounded, 'input')}: ${LONG_INTEGER}`);
-  const standard = inputSchema && isStandardSchema(inputSchema) ? inputSchema : undefined;
   try {
-    const checked = await checkValue(request.input, tool.inputSchema, { standard, repair: scope.repair });
+    const checked = await checkValue(request.input, tool.inputSchema, {
+      original: inputSchema,
+      repair: scope.repair,
+    });
     if (!checked.ok) return invalid(checked.message);
     // A repair can unfold a string into something deeper than the limit.
     if (checked.repairs.length) boundedInput(checked.json, scope);

@@ -18,9 +18,7 @@ export function runWithinLimits(
     const call = new RunningCall({ ...setting, onStop: (error) => resolve(failureOf(error)) });
     const finish = async (): Promise<void> => {
       try {
-        const { scope } = setting;
-        const running = scope.guard ? scope.guard(() => run(call), limitOf(scope, 'timeoutMs')) : run(call);
-        resolve(outcomeOf(await running, scope));
+        resolve(outcomeOf(await run(call), setting.scope));
       } catch (error) {
         resolve(failureOf(error));
       } finally {

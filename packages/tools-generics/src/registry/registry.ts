@@ -205,7 +205,9 @@ export class ToolRegistry {
 
 /** Gives the registry itself, or a new one that holds the given tools and sources. */
 export function toRegistry(tools: ToolRegistry | Iterable<ToolLike | ToolSource> = []): ToolRegistry {
-  return Symbol.iterator in tools ? new ToolRegistry(tools) : tools;
+  if (Symbol.iterator in tools) return new ToolRegistry(tools);
+  if ('getTool' in tools) return tools;
+  throw new TypeError('Expected a registry, or a list of tools and sources. If this is a promise, await it.');
 }
 
 function isSource(entry: ToolLike | ToolSource): entry is ToolSource {

@@ -3,7 +3,7 @@ import { formatPath, type Json, type JsonPath } from '../json/json.ts';
 import { LONG_INTEGER } from '../json/long-integers.ts';
 import { interruptAfter } from './interrupt.ts';
 import { type Repair, repair } from './repair.ts';
-import type { JsonSchema } from './schema.ts';
+import { type JsonSchema, type Schema, standardOf } from './schema.ts';
 import { explain, MAX_FAULTS, Validation } from './validate-json.ts';
 
 export type Checked =
@@ -18,8 +18,8 @@ export type Checked =
   | { ok: false; message: string };
 
 export interface CheckOptions {
-  /** Judges the value in place of the JSON Schema, which then only guides repair. */
-  standard?: StandardSchemaV1 | undefined;
+  /** The schema as its author wrote it. A library's judges the value, and the JSON Schema then only guides repair. */
+  original?: Schema | undefined;
   /** Whether to look for a reading that passes. On by default. */
   repair?: boolean | undefined;
 }
@@ -40,7 +40,7 @@ export async function checkValue(
   schema: JsonSchema,
   options: CheckOptions = {},
 ): Promise<Checked> {
-  const { standard } = options;
+  const standard = standardOf(options.original);
   const first = standard ? await judgeByStandard(json, standard) : validate(json, schema, judge);
   if (!first.issues) return { ok: true, json, value: first.value, repairs: [] };
 
@@ -75,8 +75,8 @@ function judge(value: Json, validation: Validation): Judgement {
   return { issues: sorted.map((fault) => ({ path: fault.path, message: explain(fault, value) })) };
 }
 
-async function judgeByStandard(json: Json, schema: StandardSchemaV1): Promise<Judgement> {
-  const result = await schema['~standard'].validate(json);
+async function judgeByStandard(json: Json, standard: StandardSchemaV1.Props): Promise<Judgement> {
+  const result = await standard.validate(json);
   if (!result.issues) return { value: result.value };
   const issues = result.issues.slice(0, MAX_FAULTS).map(({ path = [], message }) => ({
     path: path

@@ -1,6 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { isRecord, type JsonPath } from '../json/json.ts';
-import { isZod3, zod3ToJsonSchema } from './zod-3.ts';
+import { isZod3, zod3Standard, zod3ToJsonSchema } from './zod-3.ts';
 
 export type JsonSchema = { [keyword: string]: unknown };
 
@@ -13,19 +13,21 @@ export type InputOf<S> = S extends StandardSchemaV1
   : // biome-ignore lint/suspicious/noExplicitAny: a handler may declare any shape for a JSON Schema input.
     any;
 
-export function isStandardSchema(schema: Schema): schema is StandardSchemaV1 {
-  return '~standard' in Object(schema);
+/** The validator of a library's schema. Nothing for JSON Schema. */
+export function standardOf(schema: unknown): StandardSchemaV1.Props | undefined {
+  return Object(schema)['~standard'] ?? (isZod3(schema) ? zod3Standard(schema) : undefined);
 }
 
 /** Gives the JSON Schema of any schema. Throws if its library has no way to say it. */
 export function toJsonSchema(schema: Schema, side: 'input' | 'output' = 'input'): JsonSchema {
-  if (!isStandardSchema(schema)) {
+  const standard: (StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props>) | undefined =
+    standardOf(schema);
+  if (!standard) {
     // Read as JSON Schema, `{ city: z.string() }` would let anything through.
-    if (Object.values(schema).some((field) => isStandardSchema(field as Schema)))
+    if (Object.values(schema).some(standardOf))
       throw new Error('it is a plain object of schemas. Wrap it, as in z.object({ … })');
-    return schema;
+    return schema as JsonSchema;
   }
-  const standard: StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props> = schema['~standard'];
   if (!standard.jsonSchema && isZod3(schema)) return zod3ToJsonSchema(schema);
   if (!standard.jsonSchema) {
     throw new Error(

@@ -1,3 +1,4 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { JsonSchema } from './schema.ts';
 
 // zod 3 validates as a Standard Schema but can't write JSON Schema, and the library that does it for
@@ -7,6 +8,7 @@ interface Zod3 {
   // biome-ignore lint/suspicious/noExplicitAny: each of zod's types has fields of its own.
   _def: { typeName: string; [field: string]: any };
   isOptional(): boolean;
+  safeParseAsync(value: unknown): Promise<{ data?: unknown; error?: StandardSchemaV1.FailureResult }>;
 }
 
 interface Check {
@@ -24,8 +26,20 @@ const FORMATS: Record<string, string> = {
   date: 'date',
 };
 
-export function isZod3(schema: object): schema is Zod3 {
-  return typeof (schema as Partial<Zod3>)._def?.typeName === 'string';
+export function isZod3(schema: unknown): schema is Zod3 {
+  return typeof Object(schema)._def?.typeName === 'string';
+}
+
+/** Before 3.24, zod was no Standard Schema. */
+export function zod3Standard(schema: Zod3): StandardSchemaV1.Props {
+  return {
+    version: 1,
+    vendor: 'zod',
+    async validate(value) {
+      const { data, error } = await schema.safeParseAsync(value);
+      return error ?? { value: data };
+    },
+  };
 }
 
 /** A type that contains itself is left open from its second visit. */

@@ -16,6 +16,7 @@ export function toTool(value: ToolLike): Tool {
   const tool =
     typeof value !== 'function' ? value : isToolClass(value) ? new value() : factoryTool(undefined, value);
   if (isTool(tool)) return tool;
+  if (value instanceof Promise) throw new TypeError('Not a tool, but a promise. Await it.');
   throw new TypeError('Not a tool: expected a function, or a Tool whose `use` is a function.');
 }
 

@@ -49,6 +49,18 @@ describe('a tool', () => {
     expect(await tool.execute({ city: 'Oslo' })).toEqual({ city: 'Oslo', days: 1 });
   });
 
+  it('checks input by a zod that is older than Standard Schema', async () => {
+    const inputSchema = Object.assign(z3.object({ days: z3.number().default(1) }), {
+      '~standard': undefined,
+    });
+    const [tool] = new ToolRegistry([
+      wrapMCPTool({ name: 'f', inputSchema, handler: (input) => input }),
+    ]).list();
+    expect(tool.inputSchema.properties).toEqual({ days: { type: 'number', default: 1 } });
+    expect(await tool.execute({})).toEqual({ days: 1 });
+    await expect(tool.execute({ days: 'x' })).rejects.toThrow('days: Expected number');
+  });
+
   it('lists a zod 3 schema, which cannot write its own', async () => {
     const node = z3.lazy(() => z3.object({ next: node.optional() }));
     const inputSchema = z3.object({
