@@ -9,6 +9,7 @@ import {
   messageOf,
   toJsonSchema,
 } from '@toolspan/tools-generics/internal';
+import { isTooDeep } from '../history/prune-calls.ts';
 import { findJson, parseJson } from '../selection/find-json.ts';
 import { type Reading, rejected } from './request-checked.ts';
 import type { Run } from './run.ts';
@@ -26,8 +27,7 @@ export function toAnswerSchema(schema: Schema, repair?: boolean): AnswerSchema {
     if (!isRecord(json)) throw new Error('it is not an object');
     checkIsSchema(json);
     checkTypes(inlineRefs(json));
-    const standard = json === schema ? undefined : (schema as Exclude<Schema, JsonSchema>);
-    return { json, check: (value) => checkValue(value, json, { standard, repair }) };
+    return { json, check: (value) => checkValue(value, json, { original: schema, repair }) };
   } catch (cause) {
     throw new TypeError(`outputSchema cannot be used: ${messageOf(cause)}.`, { cause });
   }
@@ -70,6 +70,7 @@ export async function checkAnswer(
 ): Promise<Reading<ModelReply>> {
   let reason = 'It holds no valid JSON.';
   for (const [place, value] of readingsOf(textOf(reply.message), schema.json).entries()) {
+    if (isTooDeep(value)) return rejected('It is nested too deeply.', 'invalid_output');
     const checked = await schema.check(value);
     if (checked.ok) {
       const text = JSON.stringify(checked.json);
