@@ -6,6 +6,7 @@ import { hermesFormat } from './prompt/hermes-format.ts';
 import { type Dialect, renderRequest } from './prompt/render-request.ts';
 import { smollmFormat } from './prompt/smollm-format.ts';
 import { Draft } from './reply/draft.ts';
+import { samplingFor } from './reply/sampling.ts';
 import { writeReply } from './reply/write-reply.ts';
 import type { Engine } from './runtime/engine.ts';
 
@@ -91,7 +92,10 @@ async function answer(
 
   const stableLength = engine.tokenize(preamble).findIndex((token, index) => token !== tokens[index]);
   const cachedInputTokens = await engine.prepare(tokens, stableLength, signal);
-  const draft = new Draft(engine, prompt, maxOutputTokens, signal);
+  const draft = new Draft(engine, prompt, maxOutputTokens, {
+    sampling: samplingFor(dialect.frame, request),
+    signal,
+  });
   const reply = await writeReply({ ...dialect, draft, request, emit });
   const usage = { inputTokens: tokens.length, outputTokens: draft.outputTokens, cachedInputTokens };
   emit({ type: 'finish', ...reply, usage });

@@ -2,6 +2,8 @@ import type { JsonSchema } from '@toolspan/tools-generics';
 import fc from 'fast-check';
 import { getLlama, LlamaGrammar } from 'node-llama-cpp';
 import { afterAll, expect, it } from 'vitest';
+import { signatureOf } from '../src/prompt/signature.ts';
+import { CallReader } from '../src/reply/call-reader.ts';
 import { spacedJson } from '../src/reply/grammar.ts';
 import { answerGrammar } from '../src/reply/reply-grammars.ts';
 
@@ -69,6 +71,8 @@ it.each<[string, JsonSchema, unknown[], unknown[]]>([
   ['string bounds', { type: 'string', minLength: 1, maxLength: 2 }, ['a', '\n"'], ['', 'abc']],
   ['huge bounds', { type: 'string', maxLength: 1e9 }, ['a'.repeat(500)], [1]],
   ['a short range', { ...int, exclusiveMinimum: -2, maximum: 1 }, [-1, 1], [-2, 2]],
+  ['a bound that is null', { ...int, minimum: null }, [-1], ['a']],
+  ['a reference by anchor', { $ref: '#n', $defs: { N: { ...int, $anchor: 'n' } } }, [1], ['a']],
   ['a positive number', { ...int, minimum: 1 }, [1, 123456], [0, -1]],
 ])('holds a model to %s', (_name, schema, good, bad) => {
   const matches = matcher(schema);
@@ -82,6 +86,69 @@ it('copes with references that multiply', () => {
   const self = { $ref: '#' };
   const twice = matcher({ properties: { p: { allOf: [self, self, { properties: { p: self } }] } } });
   expect(['{"p": {"p": {}}}', '{"p": 1}'].map(twice)).toEqual([true, false]);
+});
+
+it('copes with wide unions and wide objects that multiply', () => {
+  const union = { anyOf: Array.from({ length: 4000 }, (_, n) => ({ const: n })) };
+  expect(matcher({ allOf: [union, union] })('1')).toBe(true);
+  const properties = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`f${n}`, { $ref: '#' }]));
+  expect(signatureOf({ name: 'wide', description: '', inputSchema: { properties } }).length).toBeLessThan(
+    20_000,
+  );
+});
+
+it('writes a grammar that llama.cpp takes, and a signature, for any schema', () => {
+  const junk = fc.constantFrom<unknown>(
+    ...[null, true, false, 0, -1, 1.5, 3, 100, 1e21, '', '#', '#/items', '\ud83d\0"', [], { toString: 1 }],
+    ...['object', 'array', 'string', 'integer'],
+  );
+  const keyword = fc.constantFrom(
+    ...[
+      'type',
+      'type',
+      'properties',
+      'required',
+      'additionalProperties',
+      'items',
+      'prefixItems',
+      '__proto__',
+    ],
+    ...['anyOf', 'allOf', '$ref', 'enum', 'const', 'minItems', 'maxItems', 'maxLength', 'minimum', 'maximum'],
+  );
+  const { schema } = fc.letrec<{ schema: JsonSchema }>((tie) => {
+    const value = fc.oneof({ maxDepth: 4 }, junk, tie('schema'));
+    return {
+      schema: fc.dictionary(keyword, fc.oneof(value, fc.array(value, { maxLength: 2 })), { maxKeys: 4 }),
+    };
+  });
+  fc.assert(
+    fc.property(schema, (inputSchema) => {
+      expect(matcher(inputSchema)('nonsense')).toBe(false);
+      expect(signatureOf({ name: 'any', description: '', inputSchema })).toMatch(/^any\(/);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});
+
+it('reads calls back as they were written, in any pieces', () => {
+  const text = fc.constantFrom('}', '"', '\\', '🙂', '{"name": "x", "arguments": ');
+  const input = fc.dictionary(text, fc.oneof(text, fc.jsonValue({ maxDepth: 2 })), { maxKeys: 3 });
+  fc.assert(
+    fc.property(fc.array(input, { maxLength: 3 }), fc.integer({ min: 1, max: 30 }), (inputs, size) => {
+      const written = inputs
+        .map((each) => spacedJson({ name: 'add', arguments: each }))
+        .join('\n<tool_call>');
+      const reader = new CallReader();
+      const pieces = (written.match(new RegExp(`.{1,${size}}`, 'gs')) ?? []).flatMap((piece) =>
+        reader.push(piece),
+      );
+      expect(reader.calls).toEqual(
+        inputs.map((each) => ({ name: 'add', json: spacedJson(each), whole: true })),
+      );
+      expect(pieces.map((piece) => piece.text).join('')).toBe(inputs.map(spacedJson).join(''));
+    }),
+    { seed: 1, numRuns: 100 },
+  );
 });
 
 it('leaves no room for idle white space', () => {

@@ -134,6 +134,10 @@ export function user(text: string): Message {
   return { role: 'user', content: [{ type: 'text', text }] };
 }
 
+export function result(text: string): Message {
+  return { role: 'tool', callId: '1', name: 'paint', content: [{ type: 'text', text }] };
+}
+
 export async function ask(model: Model, request: Partial<ModelRequest> = {}) {
   const events: ModelEvent[] = [];
   for await (const event of model.stream({ messages: [user('Hi')], ...request })) events.push(event);

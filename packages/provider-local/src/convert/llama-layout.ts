@@ -55,12 +55,16 @@ export function llamaLayout(config: Settings, stored: Map<string, StoredTensor>)
   const layers = setting('num_hidden_layers');
   const heads = setting('num_attention_heads');
   const headRows = setting('head_dim', setting('hidden_size') / heads);
+  if (headRows % 2 !== 0) throw new Error(`its config.json gives each attention head ${headRows} rows`);
   const vocabularySize = setting('vocab_size');
   const rope = isRecord(config.rope_parameters) ? config.rope_parameters : {};
 
   const plan = (name: string, from: string): PlannedTensor => {
     const tensor = stored.get(`${from}.weight`);
     if (!tensor) throw new Error(`its weights lack ${from}.weight`);
+    if (tensor.shape.length !== (name.endsWith('norm') ? 1 : 2) || tensor.shape.includes(0)) {
+      throw new Error(`its ${from}.weight has the shape [${tensor.shape.join(', ')}]`);
+    }
     const quantized = (tensor.shape[1] ?? 1) % BLOCK_VALUES === 0;
     return {
       name: `${name}.weight`,

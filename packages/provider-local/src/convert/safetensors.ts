@@ -46,13 +46,15 @@ async function readHeader(file: string): Promise<[string, StoredTensor][]> {
     const { __metadata__, ...entries } = header;
     return Object.entries(entries).map(([name, entry]) => {
       if (!isRecord(entry) || !isCounts(entry.shape) || !isCounts(entry.data_offsets)) throw damaged;
-      const type = String(entry.dtype) as ValueType;
+      if (typeof entry.dtype !== 'string') throw damaged;
+      const type = entry.dtype as ValueType;
       if (!Object.hasOwn(BYTES_PER_VALUE, type)) {
         throw new Error(`${name} has values of type ${type}, and only F32, F16 and BF16 are read`);
       }
-      const offset = 8 + length + (entry.data_offsets[0] ?? 0);
-      if (offset + entry.shape.reduce((a, b) => a * b, bytesPerValue(type)) > size) throw damaged;
-      return [name, { file, offset, type, shape: entry.shape }];
+      const [start = 0, end = -1] = entry.data_offsets;
+      const bytes = entry.shape.reduce((a, b) => a * b, bytesPerValue(type));
+      if (end - start !== bytes || 8 + length + end > size) throw damaged;
+      return [name, { file, offset: 8 + length + start, type, shape: entry.shape }];
     });
   } finally {
     await handle.close();

@@ -16,7 +16,10 @@ interface PreTokenizer {
 }
 
 /** llama.cpp has its text splitters built in, by name. These are the ones that their steps tell apart. */
-const SPLITTERS: Record<string, string> = { ByteLevel: 'gpt-2', 'Digits ByteLevel': 'smollm' };
+const SPLITTERS = new Map([
+  ['ByteLevel', 'gpt-2'],
+  ['Digits ByteLevel', 'smollm'],
+]);
 
 /** The `tokenizer.*` fields for a byte-level BPE tokenizer. */
 export async function vocabularyFields(
@@ -28,7 +31,7 @@ export async function vocabularyFields(
   const settings = await readSettings(folder, 'tokenizer_config.json', {});
   const { type, vocab, merges } = tokenizer.model ?? {};
   const steps = tokenizer.pre_tokenizer?.pretokenizers ?? [tokenizer.pre_tokenizer];
-  const splitter = SPLITTERS[steps.map((step) => step?.type).join(' ')];
+  const splitter = SPLITTERS.get(steps.map((step) => step?.type).join(' '));
   if (type !== 'BPE' || !vocab || !merges || !splitter) {
     throw new Error('its tokenizer is neither that of GPT-2 nor that of SmolLM');
   }

@@ -1,7 +1,7 @@
-import { ModelError } from '@toolspan/provider';
+import { ModelError, type ModelRequest } from '@toolspan/provider';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import type { Engine } from '../runtime/engine.ts';
-import { markup, type Prompt, type Turn } from './prompt.ts';
+import { type Markup, markup, type Prompt, type Turn } from './prompt.ts';
 
 /** How a model marks who is speaking. */
 export interface Frame {
@@ -11,8 +11,14 @@ export interface Frame {
   render(turns: readonly Turn[]): Prompt;
 }
 
+export const BEFORE_THOUGHT: Markup = markup('<think>\n');
+export const AFTER_THOUGHT: Markup = markup('\n</think>\n\n');
 /** What Qwen's template writes to turn thinking off. */
-export const EMPTY_THOUGHT = '<think>\n\n</think>\n\n';
+export const EMPTY_THOUGHT: Prompt = [BEFORE_THOUGHT, AFTER_THOUGHT];
+
+export function isThinking({ thinks }: Frame, { reasoning }: ModelRequest): boolean {
+  return thinks === 'always' || (thinks === 'when_asked' && reasoning !== undefined);
+}
 
 export async function frameOf(engine: Pick<Engine, 'chatTemplate' | 'bos' | 'eos'>): Promise<Frame> {
   const template = engine.chatTemplate;
@@ -20,10 +26,7 @@ export async function frameOf(engine: Pick<Engine, 'chatTemplate' | 'bos' | 'eos
   return isChatMl ? chatMl(template ?? '') : fromTemplate(template, engine);
 }
 
-/**
- * Qwen's and SmolLM's frame. Qwen's own template rewrites earlier turns as a conversation grows, which
- * would void the attention cache; here a turn stays as the model wrote it.
- */
+/** Qwen's and SmolLM's frame. */
 function chatMl(template: string): Frame {
   const alwaysThinks = /assistant(\\n|\n)<think>/.test(template) ? 'always' : 'never';
   const thinks = template.includes('enable_thinking') ? 'when_asked' : alwaysThinks;

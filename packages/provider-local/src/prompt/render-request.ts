@@ -3,8 +3,8 @@ import { wireName } from '@toolspan/provider/internal';
 import { type AssistantMessage, type Message, type ToolMessage, textOf } from '@toolspan/tools-generics';
 import { spacedJson } from '../reply/grammar.ts';
 import type { CallFormat } from './call-format.ts';
-import { EMPTY_THOUGHT, type Frame } from './frame.ts';
-import { joinPrompts, markup, type Prompt, type Turn } from './prompt.ts';
+import { AFTER_THOUGHT, BEFORE_THOUGHT, EMPTY_THOUGHT, type Frame, isThinking } from './frame.ts';
+import { markup, type Prompt, type Turn } from './prompt.ts';
 
 /** All that differs between models in how they are spoken to. */
 export interface Dialect {
@@ -33,13 +33,15 @@ export function renderRequest(request: ModelRequest, dialect: Dialect): Rendered
   const plain: Turn[] = system ? [{ role: 'system', content: [system] }] : [];
   const preamble = tools.length > 0 ? dialect.format.preamble(system, tools) : plain;
   return {
-    prompt: dialect.frame.render([...preamble, ...turnsOf(request.messages, dialect)]),
+    prompt: dialect.frame.render([...preamble, ...turnsOf(request, dialect)]),
     preamble: dialect.frame.render([...preamble, { role: 'user', content: [] }]),
   };
 }
 
 /** Turns alternate, as many templates demand: results and the user's words between two replies are one turn. */
-function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
+function turnsOf(request: ModelRequest, dialect: Dialect): Turn[] {
+  const { messages } = request;
+  const lastQuestion = messages.findLastIndex(({ role }) => role === 'user');
   const turns: Turn[] = [];
   const add = (role: Turn['role'], content: Prompt) => {
     const earlier = turns.at(-1)?.role === role ? turns.pop()?.content : undefined;
@@ -49,7 +51,8 @@ function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
   let results: ToolMessage[] = [];
   for (const [index, message] of messages.entries()) {
     if (message.role === 'assistant') {
-      add('assistant', replyOf(message, dialect));
+      const thought = thoughtOf(message, index > lastQuestion, dialect.frame, request);
+      add('assistant', [...thought, ...replyOf(message, dialect.format)]);
     } else if (message.role === 'user') {
       question = shownText(message);
       add('user', [question]);
@@ -64,19 +67,33 @@ function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
   return turns;
 }
 
-function replyOf(message: AssistantMessage, { frame, format }: Dialect): Prompt {
-  const thought = frame.thinks === 'when_asked' ? [markup(EMPTY_THOUGHT)] : [];
+/**
+ * With thinking on, the steps since the user last spoke keep their thoughts, as in Qwen3's template. With it
+ * off, the template takes the empty thought out of earlier turns; here it stays, or the attention cache would be void.
+ */
+function thoughtOf(
+  message: AssistantMessage,
+  isCurrent: boolean,
+  frame: Frame,
+  request: ModelRequest,
+): Prompt {
+  if (!isThinking(frame, request)) return frame.thinks === 'never' ? [] : EMPTY_THOUGHT;
+  const text = message.content
+    .map((part) => (part.type === 'reasoning' ? part.text : ''))
+    .join('')
+    .trim();
+  return text && isCurrent ? [BEFORE_THOUGHT, text, AFTER_THOUGHT] : [];
+}
+
+function replyOf(message: AssistantMessage, format: CallFormat): Prompt {
   const text = textOf(message);
   const calls = message.content.flatMap((part) =>
     part.type === 'call' ? [spacedJson({ name: wireName(part.name), arguments: part.input })] : [],
   );
-  if (calls.length === 0) return [...thought, text];
+  if (calls.length === 0) return [text];
   return [
-    ...thought,
-    ...joinPrompts(
-      [...(text ? [[text.trimEnd()]] : []), [markup(format.opening + format.afterOpening)]],
-      '\n',
-    ),
+    ...(text ? [text.trimEnd(), '\n'] : []),
+    markup(format.opening + format.afterOpening),
     ...calls.flatMap((call, index) => [
       call,
       markup(index < calls.length - 1 ? format.between : format.closing),

@@ -5,7 +5,10 @@ import type { Engine, GenerateOptions } from '../runtime/engine.ts';
 const STUCK_TOKENS = 400;
 const LONGEST_PASSAGE = 80;
 
-interface ContinueOptions extends Omit<GenerateOptions, 'signal'> {
+/** What holds for every stage of a reply. */
+type Settings = Omit<GenerateOptions, 'grammar'>;
+
+interface ContinueOptions extends Pick<GenerateOptions, 'grammar'> {
   /** Stands after the draft for this continuation alone. */
   lead?: Prompt;
   /** Ends this continuation early, without ending the reply. */
@@ -19,20 +22,20 @@ export class Draft {
   #prompt: Prompt;
   readonly #engine: Engine;
   readonly #maxTokens: number;
-  readonly #signal: AbortSignal;
+  readonly #settings: Settings;
 
-  constructor(engine: Engine, prompt: Prompt, maxTokens: number, signal: AbortSignal) {
+  constructor(engine: Engine, prompt: Prompt, maxTokens: number, settings: Settings) {
     this.#engine = engine;
     this.#prompt = prompt;
     this.#maxTokens = maxTokens;
-    this.#signal = signal;
+    this.#settings = settings;
   }
 
   append(more: Prompt): void {
     this.#prompt = [...this.#prompt, ...more];
   }
 
-  async *continue({ lead = [], budget, ...options }: ContinueOptions): AsyncGenerator<string> {
+  async *continue({ lead = [], budget, grammar }: ContinueOptions): AsyncGenerator<string> {
     const tokens = this.#engine.tokenize([...this.#prompt, ...lead]);
     // llama.cpp would make room in a full window by forgetting the prompt's start, so it must never fill.
     const room = Math.min(
@@ -43,7 +46,7 @@ export class Draft {
     if (this.cutOff) return;
 
     const pieces: string[] = [];
-    for await (const piece of this.#engine.generate(tokens, { ...options, signal: this.#signal })) {
+    for await (const piece of this.#engine.generate(tokens, { ...this.#settings, grammar })) {
       this.cutOff = pieces.length >= room || isStuck(pieces);
       if (this.cutOff || pieces.length === budget) return;
       pieces.push(piece);

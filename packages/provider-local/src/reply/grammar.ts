@@ -85,7 +85,9 @@ export class Grammar {
 
   /** Properties come in the schema's order, which is how the prompt lists them. */
   #object(form: JsonSchema, root: JsonSchema): string {
-    const required = new Set(Array.isArray(form.required) ? form.required.map(String) : []);
+    const required = new Set(
+      Array.isArray(form.required) ? form.required.filter((name) => typeof name === 'string') : [],
+    );
     const listed = new Map(Object.entries(isRecord(form.properties) ? form.properties : {}));
     for (const name of required) if (!listed.has(name)) listed.set(name, form.additionalProperties || true);
     const properties = [...listed].filter(([, schema]) => schema !== false);
@@ -114,11 +116,11 @@ export class Grammar {
       const tail = isRecord(more) && tuple.length > 0 ? ` (", " ${this.#value(more, root)})*` : '';
       return `"[" ${tuple.map((item) => this.#value(item, root)).join(' ", " ')}${tail} "]"`;
     }
-    const { minItems, maxItems } = form;
+    const [minItems, maxItems] = [numberOf(form.minItems), numberOf(form.maxItems)];
     if (maxItems === 0 || form.items === false) return '"[]"';
     const item = this.#value(form.items, root);
-    const items = `${item} (", " ${item})${repetition(Number(minItems) - 1, Number(maxItems) - 1)}`;
-    return `"[" (${items})${Number(minItems) > 0 ? '' : '?'} "]"`;
+    const items = `${item} (", " ${item})${repetition(minItems - 1, maxItems - 1)}`;
+    return `"[" (${items})${minItems > 0 ? '' : '?'} "]"`;
   }
 }
 
@@ -145,6 +147,11 @@ function repetition(min: unknown, max: unknown): string {
   return `{${least},${isCount(max) && max >= least && max <= MAX_COUNTED ? max : ''}}`;
 }
 
+/** A bound that is no number fails every comparison. */
+function numberOf(value: unknown): number {
+  return typeof value === 'number' ? value : Number.NaN;
+}
+
 function isCount(value: unknown): value is number {
   return Number.isInteger(value) && (value as number) >= 0;
 }
@@ -152,9 +159,9 @@ function isCount(value: unknown): value is number {
 /** A short range is spelled out. Of a long one, only the sign and zero are held to. */
 function integerRule({ minimum, maximum, exclusiveMinimum, exclusiveMaximum }: JsonSchema): string {
   const low =
-    typeof exclusiveMinimum === 'number' ? Math.floor(exclusiveMinimum) + 1 : Math.ceil(Number(minimum));
+    typeof exclusiveMinimum === 'number' ? Math.floor(exclusiveMinimum) + 1 : Math.ceil(numberOf(minimum));
   const high =
-    typeof exclusiveMaximum === 'number' ? Math.ceil(exclusiveMaximum) - 1 : Math.floor(Number(maximum));
+    typeof exclusiveMaximum === 'number' ? Math.ceil(exclusiveMaximum) - 1 : Math.floor(numberOf(maximum));
   if (low <= high && high - low <= MAX_COUNTED) {
     return Array.from({ length: high - low + 1 }, (_, i) => `"${low + i}"`).join(' | ');
   }

@@ -1,7 +1,7 @@
 import type { ModelEvent, ModelReply, ModelRequest } from '@toolspan/provider';
 import { newCallId, registryName, wireName } from '@toolspan/provider/internal';
 import type { AssistantMessage, CallPart, Json } from '@toolspan/tools-generics';
-import { EMPTY_THOUGHT } from '../prompt/frame.ts';
+import { AFTER_THOUGHT, BEFORE_THOUGHT, EMPTY_THOUGHT, isThinking } from '../prompt/frame.ts';
 import { markup, type Prompt } from '../prompt/prompt.ts';
 import type { Dialect } from '../prompt/render-request.ts';
 import { CallReader, type WrittenCall } from './call-reader.ts';
@@ -38,17 +38,16 @@ export async function writeReply(writing: Writing): Promise<Omit<ModelReply, 'us
 
 async function think({ draft, frame, request, emit }: Writing): Promise<string> {
   if (frame.thinks === 'never') return '';
-  if (frame.thinks === 'when_asked' && !request.reasoning) {
-    draft.append([markup(EMPTY_THOUGHT)]);
+  if (!isThinking(frame, request)) {
+    draft.append(EMPTY_THOUGHT);
     return '';
   }
-  draft.append([markup('<think>\n')]);
-  // Qwen's makers warn that thinking with no sampling goes round in circles.
-  const pieces = draft.continue({ sample: true, budget: THOUGHT_TOKENS[request.reasoning ?? 'medium'] });
+  draft.append([BEFORE_THOUGHT]);
+  const pieces = draft.continue({ budget: THOUGHT_TOKENS[request.reasoning ?? 'medium'] });
   const { text } = await readUntil(pieces, '</think>', (piece) =>
     emit({ type: 'reasoning_delta', text: piece }),
   );
-  draft.append([text, markup('\n</think>\n\n')]);
+  draft.append([text, AFTER_THOUGHT]);
   return text;
 }
 

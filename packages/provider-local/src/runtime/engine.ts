@@ -2,6 +2,7 @@ import { open, stat } from 'node:fs/promises';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import type { LlamaContextSequence, Token } from 'node-llama-cpp';
 import type { Prompt } from '../prompt/prompt.ts';
+import type { Sampling } from '../reply/sampling.ts';
 import type { FoundModel } from '../store/find-model.ts';
 import type { StoreOptions } from '../store/install.ts';
 import { unavailable } from '../unavailable.ts';
@@ -33,8 +34,8 @@ export interface Engine {
 export interface GenerateOptions {
   /** In GBNF. */
   grammar?: string | undefined;
-  /** Samples, from a fixed seed, where the likeliest token would otherwise be taken. */
-  sample?: boolean | undefined;
+  /** The seed is fixed, so the same prompt gets the same reply. */
+  sampling: Sampling;
   signal: AbortSignal;
 }
 
@@ -85,7 +86,7 @@ export async function loadEngine(
       return cached;
     },
 
-    async *generate(tokens, { grammar, sample, signal }) {
+    async *generate(tokens, { grammar, sampling, signal }) {
       await rewind(tokens);
       while (tokens.length - sequence.nextTokenIndex > BATCH_TOKENS) {
         await readUpTo(tokens, sequence.nextTokenIndex + BATCH_TOKENS, signal);
@@ -93,7 +94,8 @@ export async function loadEngine(
       signal.throwIfAborted();
       const { LlamaGrammar, LlamaGrammarEvaluationState } = runtime.library;
       const generated = sequence.evaluate(tokens.slice(sequence.nextTokenIndex), {
-        ...(sample ? { temperature: 0.6, topP: 0.95, topK: 20, seed: 1 } : { temperature: 0 }),
+        ...sampling,
+        seed: 1,
         grammarEvaluationState: grammar
           ? new LlamaGrammarEvaluationState({ model, grammar: new LlamaGrammar(runtime.llama, { grammar }) })
           : undefined,
