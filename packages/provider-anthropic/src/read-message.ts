@@ -3,6 +3,7 @@ import {
   asRecord,
   asRecords,
   asText,
+  Failure,
   type PartDraft,
   type ReplyDraft,
 } from '@toolspan/provider/internal/hosted';
@@ -15,8 +16,10 @@ const PARTS = new Map<unknown, PartDraft['type']>([
   ['text_delta', 'text'],
   ['thinking', 'reasoning'],
   ['thinking_delta', 'reasoning'],
+  ['signature_delta', 'reasoning'],
   ['redacted_thinking', 'reasoning'],
   ['tool_use', 'call'],
+  ['input_json_delta', 'call'],
 ]);
 const FINISH_REASONS = new Map<unknown, FinishReason>([
   ['max_tokens', 'length'],
@@ -30,20 +33,35 @@ export function readMessage(reply: ReplyDraft, binding: string): (event: Fields)
   const parts = new Map<unknown, PartDraft | undefined>();
   /** The input that a call's first event held. It stands only if no delta follows. */
   const firstInputs = new Map<PartDraft, unknown>();
-  const usage: Record<string, number> = {};
+  const usage = {
+    input_tokens: 0,
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: 0,
+    output_tokens: 0,
+  };
+  let lastIndex: unknown;
 
-  function startBlock(index: unknown, block: Fields): PartDraft | undefined {
+  function startBlock(index: unknown, block: Fields): void {
     const type = PARTS.get(block.type);
     const part = type && reply.start(type);
     parts.set(index, part);
-    if (!part) return undefined;
+    lastIndex = index;
+    if (!part) return;
     part.id = asText(block.id);
     part.name = asText(block.name);
     if (type === 'call') firstInputs.set(part, block.input);
     if (block.type === 'redacted_thinking')
       part.native = { format: MESSAGES, data: { binding, redacted: asText(block.data) } };
     addPiece(part, block);
-    return part;
+  }
+
+  /** A delta with no index of a block belongs to the last one. A block that is not read keeps its deltas. */
+  function readDelta(given: unknown, delta: Fields): void {
+    const index = parts.has(given) ? given : lastIndex;
+    const part = parts.get(index);
+    const type = PARTS.get(delta.type) ?? part?.type;
+    if (part && part.type === type) addPiece(part, delta);
+    else if (part || !parts.has(given)) startBlock(given, delta);
   }
 
   function addPiece(part: PartDraft, piece: Fields): void {
@@ -54,9 +72,11 @@ export function readMessage(reply: ReplyDraft, binding: string): (event: Fields)
   }
 
   function countTokens(counts: unknown): void {
-    for (const [key, value] of Object.entries(asRecord(counts)))
-      if (typeof value === 'number' && value) usage[key] = value;
-    const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = usage;
+    for (const key of Object.keys(usage) as (keyof typeof usage)[]) {
+      const value = asRecord(counts)[key];
+      if (typeof value === 'number' && value > 0) usage[key] = value;
+    }
+    const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens } = usage;
     reply.count({
       inputTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
       outputTokens: usage.output_tokens,
@@ -65,6 +85,8 @@ export function readMessage(reply: ReplyDraft, binding: string): (event: Fields)
   }
 
   function stop(reason: unknown): void {
+    // The API asks that such a reply be discarded, and its calls not run.
+    if (reason === 'schema_enforcement_failed') throw new Failure('the reply did not follow its schema', 502);
     for (const [part, input] of firstInputs) if (!part.received) reply.append(part, input);
     reply.finishReason = FINISH_REASONS.get(reason) ?? reply.finishReason ?? 'stop';
   }
@@ -72,9 +94,7 @@ export function readMessage(reply: ReplyDraft, binding: string): (event: Fields)
   return (event) => {
     const delta = asRecord(event.delta);
     if (event.type === 'content_block_delta') {
-      const part = parts.get(event.index);
-      if (part) addPiece(part, delta);
-      else if (!parts.has(event.index)) startBlock(event.index, delta);
+      readDelta(event.index, delta);
     } else if (event.type === 'content_block_start') {
       startBlock(event.index, asRecord(event.content_block));
     } else if (event.type === 'message_start') {

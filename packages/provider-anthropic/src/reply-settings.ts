@@ -1,11 +1,8 @@
 import type { ModelRequest, ReasoningEffort } from '@toolspan/provider';
-import type { Feature, Uses } from '@toolspan/provider/internal/hosted';
+import { type Feature, REASONING, type Uses } from '@toolspan/provider/internal/hosted';
 
 const USUAL_LIMIT: Feature = { refusal: /max_tokens.{0,40}(>|maximum|less than|at most|range)/i };
-const THINKING: Feature = {
-  refusal: /^(?!messages\.).*(thinking|effort)/is,
-  warning: 'The server refused the reasoning effort, so the model uses its own default.',
-};
+const THINKING: Feature = { ...REASONING, refusal: /^(?!messages\.).*(thinking|effort)/is };
 const ADAPTIVE_THINKING: Feature = { refusal: /adaptive|effort|display/i };
 /** Older models refuse to start thinking in the middle of a turn whose own thinking is gone. */
 const THINKING_IN_THIS_TURN: Feature = {

@@ -1,10 +1,9 @@
 import {
-  asRecord,
   type Feature,
   hashOf,
-  hasImages,
   type IdRules,
-  IMAGES,
+  imageLimit,
+  keptBy,
   resultAsContent,
   sendable,
   toJson,
@@ -53,7 +52,7 @@ export function messageWriter(): (
 ) => { json: string; binding: string } {
   const written = new WriteOnce<Message, Written>();
   return (messages, { preamble, hasTools, marks }, uses) => {
-    const maxImageBytes = !hasImages(messages) || uses(IMAGES) ? MAX_IMAGE_BYTES : 0;
+    const maxImageBytes = imageLimit(messages, uses, MAX_IMAGE_BYTES);
     const replays = uses(THINKING_BACK);
     const dialect = maxImageBytes && replays ? '' : `${maxImageBytes} ${replays}`;
     let binding = preamble;
@@ -140,7 +139,7 @@ function assistantBlocks(
         },
       ];
     }
-    const kept = part.native?.format === MESSAGES ? asRecord(part.native.data) : {};
+    const kept = keptBy(MESSAGES, part.native);
     if (binding === undefined || kept.binding !== binding) return [];
     if (kept.redacted) return [{ type: 'redacted_thinking', data: kept.redacted }];
     return [{ type: 'thinking', thinking: part.text, signature: kept.signature }];

@@ -174,11 +174,16 @@ test.each([
   expect(bodies.map((body) => wanted.test(JSON.stringify(body)))).toEqual([false, true, true]);
 });
 
-test('a hosted family has a context window, and an open model only the one that it is given', () => {
-  const windows = [
-    openaiChat('openai/gpt-4o-mini'),
-    openaiChat('qwen3:4b'),
-    openaiChat('gpt-5', { contextWindow: 9000 }),
-  ];
-  expect(windows.map((model) => model.contextWindow)).toEqual([128_000, undefined, 9000]);
+test.each([
+  ['openai/gpt-4o-mini', 128_000],
+  ['gpt-6.1-sol', 272_000],
+  ['claude-haiku-4-5-20251001', 200_000],
+  ['claude-3-5-sonnet', 200_000],
+  ['anthropic/claude-sonnet-4.6', 1_000_000],
+  ['claude-opus-5', 1_000_000],
+  ['gemini-flash-latest', 1_000_000],
+  ['qwen3:4b', undefined],
+])('the context window of %s is %s, unless another is given', (id, tokens) => {
+  const models = [openaiChat(id), openaiChat(id, { contextWindow: 9000 })];
+  expect(models.map((model) => model.contextWindow)).toEqual([tokens, 9000]);
 });

@@ -1,12 +1,19 @@
 // What the adapters of HTTP APIs are built from. Like `./internal`, it is not a promise to anyone else.
 export { type Endpoint, NO_KEY, resolveEndpoint, type Service } from './hosted/endpoint.ts';
 export { Failure, serverFailure } from './hosted/failure.ts';
-export { type Feature, IMAGES, REASONING, type Uses } from './hosted/features.ts';
+export { type Feature, REASONING, type Uses } from './hosted/features.ts';
 export { hostedModel } from './hosted/hosted-model.ts';
-export type { ReadAnswer, Send, WireFormat } from './hosted/wire-format.ts';
+export type { Send, WireFormat } from './hosted/wire-format.ts';
 export { asRecord, asRecords, asText } from './reply/fields.ts';
 export type { PartDraft, ReplyDraft } from './reply/reply-draft.ts';
-export { hasImages, type IdRules, resultAsContent, sendable, validHistory } from './request/history.ts';
+export {
+  type IdRules,
+  imageLimit,
+  keptBy,
+  resultAsContent,
+  sendable,
+  validHistory,
+} from './request/history.ts';
 export { outputFormat } from './request/output-schema.ts';
 export type { Offer } from './request/tool-offers.ts';
 export { toJson, WriteOnce, withFields } from './request/write-once.ts';

@@ -2,6 +2,9 @@ import { asRecord, asText, type PartDraft, type ReplyDraft } from '@toolspan/pro
 import type { Json } from '@toolspan/tools-generics';
 import { CHAT, MAX_ID_LENGTH } from './write-messages.ts';
 
+/** A name that is longer has not merely come in pieces. */
+const MAX_NAME_LENGTH = 256;
+
 interface Piece {
   index: unknown;
   id: string;
@@ -57,13 +60,17 @@ export class CallAssembler {
 
   /** Some servers end a stream with each whole call once more. */
   #repeats({ id, name, text }: Piece, call: PartDraft): boolean {
-    return Boolean(id && name) && id === call.id && text === call.text && this.#isWhole(call);
+    return (
+      Boolean(id && name) && id === call.id && name === call.name && text === call.text && this.#isWhole(call)
+    );
   }
 
   #startsAnother(piece: Piece, call: PartDraft): boolean {
     if (!call.name) return false;
     if (piece.id && call.id && piece.id !== call.id) return true;
-    if (piece.name !== call.name) return call.received > 0 || this.#reply.knows(call.name);
+    if (piece.name !== call.name) {
+      return call.received > 0 || call.name.length > MAX_NAME_LENGTH || this.#reply.knows(call.name);
+    }
     if (piece.id && call.received === 2) return false;
     const opens = piece.text
       ? piece.text.trimStart().startsWith('{')

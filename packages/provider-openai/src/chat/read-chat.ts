@@ -19,6 +19,8 @@ const FINISH_REASONS = new Map<unknown, FinishReason>([
   ['model_length', 'length'],
   ['content_filter', 'refusal'],
 ]);
+/** About the memory that even an empty block of reasoning takes. */
+const DETAIL_OVERHEAD = 64;
 const FAILURES = new Set<unknown>(['error', 'insufficient_system_resource', 'network_error']);
 
 /** Reads the chunks of a Chat Completions stream, or a whole completion. */
@@ -53,7 +55,7 @@ export function readChat(reply: ReplyDraft): (chunk: Fields) => void {
     }
     for (const detail of asRecords(delta.reasoning_details)) {
       sentBack.reasoning_details ??= [];
-      addDetail(sentBack.reasoning_details, detail);
+      reply.grow(addDetail(sentBack.reasoning_details, detail));
       addReasoning(sentBack.field ? '' : (detail.text ?? detail.summary));
     }
     if (delta.extra_content) {
@@ -98,19 +100,20 @@ export function readChat(reply: ReplyDraft): (chunk: Fields) => void {
   };
 }
 
-/** OpenRouter streams each block of reasoning in pieces, and wants it back whole. */
-function addDetail(details: Fields[], detail: Fields): void {
+/** OpenRouter streams each block of reasoning in pieces, and wants it back whole. Gives the size that was added. */
+function addDetail(details: Fields[], detail: Fields): number {
   const last = details.at(-1);
   const key = detail.type === 'reasoning.summary' ? 'summary' : 'text';
   const isText = detail.type === 'reasoning.text' || detail.type === 'reasoning.summary';
   if (!last || !isText || last.type !== detail.type || last.index !== detail.index || last.signature) {
     details.push({ ...detail });
-    return;
+    return JSON.stringify(detail).length + DETAIL_OVERHEAD;
   }
   const whole = asText(last[key]) + asText(detail[key]);
   Object.assign(last, Object.fromEntries(Object.entries(detail).filter(([, value]) => value)), {
     [key]: whole,
   });
+  return asText(detail[key]).length;
 }
 
 function countTokens(usage: Fields, reply: ReplyDraft): void {

@@ -1,9 +1,8 @@
 import type { ModelRequest } from '@toolspan/provider';
 import {
-  asRecord,
   type Feature,
-  hasImages,
-  IMAGES,
+  imageLimit,
+  keptBy,
   sendable,
   toJson,
   type Uses,
@@ -11,13 +10,7 @@ import {
   WriteOnce,
   wireName,
 } from '@toolspan/provider/internal/hosted';
-import {
-  type AssistantMessage,
-  type ContentPart,
-  type Message,
-  type Native,
-  textOf,
-} from '@toolspan/tools-generics';
+import { type AssistantMessage, type ContentPart, type Message, textOf } from '@toolspan/tools-generics';
 import { MAX_IMAGE_BYTES } from '../client.ts';
 
 /** The `native` of a part holds the fields that go back beside it. */
@@ -69,7 +62,7 @@ export function chatMessageWriter(): (request: ModelRequest, uses: Uses) => stri
     });
     if (!uses(USER_AFTER_USER)) history = joinUserMessages(history);
     const dialect: Dialect = {
-      maxImageBytes: !hasImages(history) || uses(IMAGES) ? MAX_IMAGE_BYTES : 0,
+      maxImageBytes: imageLimit(history, uses, MAX_IMAGE_BYTES),
       fillsReasoning: !uses(CALLS_WITHOUT_REASONING),
       sendsReasoning: uses(REASONING_BACK),
       fillsSignatures: !uses(UNSIGNED_CALLS),
@@ -129,20 +122,16 @@ function writeAssistant(message: AssistantMessage, dialect: Dialect): string {
       type: 'function',
       function: { name: wireName(call.name), arguments: JSON.stringify(call.input) },
       ...(dialect.fillsSignatures && index === 0 && PLACEHOLDER_SIGNATURE),
-      ...fieldsOf(call.native),
+      ...keptBy(CHAT, call.native),
     }));
   if (!text && !calls.length) return '';
   const entry: Record<string, unknown> = { role: 'assistant', content: text || null };
   if (calls.length) entry.tool_calls = calls;
   for (const part of message.content) {
     if (part.type !== 'reasoning' || !dialect.sendsReasoning) continue;
-    const { field, ...others } = fieldsOf(part.native);
+    const { field, ...others } = keptBy(CHAT, part.native);
     Object.assign(entry, others, typeof field === 'string' && { [field]: part.text });
   }
   if (dialect.fillsReasoning && calls.length) entry.reasoning_content ??= '';
   return toJson(entry);
-}
-
-function fieldsOf(native: Native | undefined): Record<string, unknown> {
-  return native?.format === CHAT ? asRecord(native.data) : {};
 }

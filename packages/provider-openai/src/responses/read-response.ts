@@ -41,12 +41,14 @@ export function readResponse(reply: ReplyDraft, model: string): (event: Fields) 
     isNew = false,
     callId?: unknown,
   ): PartDraft {
-    const fits = (entry: (typeof parts)[number]): boolean => {
-      if (entry.part.type !== type || (callId && entry.part.id && callId !== entry.part.id)) return false;
-      if (index !== undefined && entry.index !== undefined && index !== entry.index) return false;
-      return id && entry.id ? id === entry.id : !isNew;
-    };
-    const known = parts.findLast(fits);
+    const mayBe = ({ part, index: place }: (typeof parts)[number]): boolean =>
+      part.type === type &&
+      !(callId && part.id && callId !== part.id) &&
+      (index === undefined || place === undefined || index === place);
+    const known =
+      parts.findLast((entry) => mayBe(entry) && (id && entry.id ? id === entry.id : !isNew)) ??
+      // Some gateways give an item a new id with every event.
+      parts.findLast((entry) => mayBe(entry) && !isNew && index !== undefined && started.has(entry.part));
     if (known) return known.part;
     const part = reply.start(type);
     parts.push({ part, index, id });

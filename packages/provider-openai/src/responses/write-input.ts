@@ -1,9 +1,8 @@
 import {
-  asRecord,
   type Feature,
-  hasImages,
   type IdRules,
-  IMAGES,
+  imageLimit,
+  keptBy,
   sendable,
   toJson,
   type Uses,
@@ -11,13 +10,7 @@ import {
   WriteOnce,
   wireName,
 } from '@toolspan/provider/internal/hosted';
-import {
-  type AssistantMessage,
-  type ContentPart,
-  type Message,
-  type Native,
-  textOf,
-} from '@toolspan/tools-generics';
+import { type AssistantMessage, type ContentPart, type Message, textOf } from '@toolspan/tools-generics';
 import { MAX_IMAGE_BYTES } from '../client.ts';
 
 /** The `native` of reasoning holds `{ model, item }`; that of text or a call, its item's `id` and `phase`. */
@@ -35,7 +28,7 @@ const REASONING_BACK: Feature = {
 export function inputWriter(model: string): (messages: readonly Message[], uses: Uses) => string {
   const written = new WriteOnce<Message, string>();
   return (messages, uses) => {
-    const maxImageBytes = !hasImages(messages) || uses(IMAGES) ? MAX_IMAGE_BYTES : 0;
+    const maxImageBytes = imageLimit(messages, uses, MAX_IMAGE_BYTES);
     const replays = uses(REASONING_BACK);
     const variant = `${maxImageBytes} ${replays}`;
     const write = (message: Message): string => {
@@ -66,7 +59,7 @@ function toItems(message: AssistantMessage, model: string | undefined): unknown[
   const reasoning: unknown[] = [];
   let hasReasoning = false;
   for (const part of message.content) {
-    const kept = fieldsOf(part.native);
+    const kept = keptBy(RESPONSES, part.native);
     if (part.type === 'reasoning') {
       if (model !== undefined && kept.model === model) reasoning.push(kept.item);
       continue;
@@ -87,8 +80,4 @@ function toItems(message: AssistantMessage, model: string | undefined): unknown[
     }
   }
   return items;
-}
-
-function fieldsOf(native: Native | undefined): Record<string, unknown> {
-  return native?.format === RESPONSES ? asRecord(native.data) : {};
 }

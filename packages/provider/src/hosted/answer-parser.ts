@@ -1,19 +1,26 @@
 import { isRecord } from '@toolspan/tools-generics/internal';
+import { MAX_ANSWER_BYTES, MAX_CHARACTERS, parseJson, tooLarge } from '../reply/limits.ts';
 import { Failure } from './failure.ts';
 
 /** What stands for `data: [DONE]`. */
 export const DONE: Record<string, unknown> = Object.freeze({});
 
+/** To go on past a lost event could run a call with a piece of its arguments missing. */
+const LOST_EVENT = 'the answer had an event that is not JSON';
+
 /**
  * Reads an answer as server-sent events, as one JSON document or as JSON lines, whichever it turns out
- * to be: small servers get the content type wrong. Each byte is looked at once, however long its line.
+ * to be: small servers get the content type wrong. The SDKs' readers and eventsource-parser take only events,
+ * and only those that a blank line ends, which not every server sends.
  */
 export class AnswerParser {
   readonly #decoder = new TextDecoder();
   readonly #emit: (event: Record<string, unknown>) => void;
   #isStream: boolean | undefined;
+  #bytes = 0;
+  #afterReturn = false;
   #pending = '';
-  /** The lines of an event whose JSON is not whole yet. */
+  /** The lines of an event whose first line is not whole JSON. */
   #data = '';
   #name = '';
 
@@ -22,8 +29,13 @@ export class AnswerParser {
   }
 
   push(bytes: Uint8Array): void {
-    const text = this.#decoder.decode(bytes, { stream: true });
-    if (this.#isStream === undefined && text.trim()) this.#isStream = !/^\s*[{[<]/.test(text);
+    this.#bytes += bytes.length;
+    if (this.#bytes > MAX_ANSWER_BYTES) throw tooLarge(`it is over ${MAX_ANSWER_BYTES >> 20} MiB`);
+    let text = this.#decode(bytes);
+    if (this.#isStream === undefined) {
+      text = text.trimStart();
+      if (text) this.#isStream = !/^[{[<]/.test(text);
+    }
     let start = 0;
     for (let end = this.#isStream ? text.indexOf('\n') : -1; end >= 0; end = text.indexOf('\n', start)) {
       this.#readLine(this.#pending + text.slice(start, end));
@@ -31,44 +43,59 @@ export class AnswerParser {
       start = end + 1;
     }
     this.#pending += text.slice(start);
+    if (this.#pending.length + this.#data.length > MAX_CHARACTERS) {
+      throw tooLarge(`one event is over ${MAX_CHARACTERS >> 20} MiB`);
+    }
   }
 
+  /** A last event that was cut short is left out. Whether the reply is whole without it is for its reader to say. */
   end(): void {
     const rest = this.#pending;
-    if (this.#isStream) this.#readLine(rest);
-    else if (rest.trimStart().startsWith('<')) throw new Failure(rest, 200);
-    else if (!this.#readJson(rest)) for (const line of rest.split('\n')) this.#readJson(line);
+    if (this.#isStream) {
+      this.#readLine(rest);
+      this.#readJson(this.#data);
+    } else if (rest.startsWith('<')) {
+      throw new Failure(rest, 200);
+    } else if (!this.#readJson(rest)) {
+      for (const { 0: line, index } of rest.matchAll(/\S[^\n]*/g)) {
+        if (!this.#readJson(line) && index + line.length < rest.length) throw new Failure(LOST_EVENT);
+      }
+    }
+  }
+
+  /** Gives text whose lines end in LF alone. */
+  #decode(bytes: Uint8Array): string {
+    const decoded = this.#decoder.decode(bytes, { stream: true });
+    const text = this.#afterReturn && decoded.startsWith('\n') ? decoded.slice(1) : decoded;
+    if (decoded) this.#afterReturn = decoded.endsWith('\r');
+    return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
   }
 
   #readLine(line: string): void {
     if (line.startsWith('data:')) {
-      const data = this.#data + line.slice(5).trim();
-      if (data === '[DONE]') this.#emit(DONE);
-      else this.#data = this.#readJson(data) ? '' : data;
+      const data = line.slice(5).trim();
+      if (this.#data) this.#data += data;
+      else if (data === '[DONE]') this.#emit(DONE);
+      else if (/^[{[]/.test(data) && !this.#readJson(data)) this.#data = data;
     } else if (line.startsWith('event:')) {
       this.#name = line.slice(6).trim();
     } else if (line.startsWith('error:')) {
       // As llama.cpp's server has written it.
-      this.#readJson(`{"error":${line.slice(6)}}`);
+      this.#emit({ type: 'error', error: parseJson(line.slice(6)) ?? line.slice(6) });
     } else if (!line.trim()) {
-      // To go on past a lost event could run a call with a piece of its arguments missing.
-      if (this.#data.startsWith('{')) throw new Failure('the answer had an event that is not JSON');
+      if (this.#data && !this.#readJson(this.#data) && this.#data.startsWith('{'))
+        throw new Failure(LOST_EVENT);
       this.#data = this.#name = '';
     }
   }
 
   #readJson(text: string): boolean {
-    let value: unknown;
-    try {
-      value = JSON.parse(text);
-    } catch {
-      return false;
-    }
+    const value = text ? parseJson(text) : undefined;
     for (const event of Array.isArray(value) ? value : [value]) {
       if (!isRecord(event)) continue;
       if (this.#name) event.type ??= this.#name;
       this.#emit(event);
     }
-    return true;
+    return value !== undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { ToolDefinition } from '@toolspan/tools-generics';
 import type { Model, ModelEvent, ModelRequest } from '../model.ts';
+import { ModelError } from '../model-error.ts';
 import { ReplyDraft } from '../reply/reply-draft.ts';
 import { blamedTool, ToolOffers } from '../request/tool-offers.ts';
 import { contextWindowOf } from './context-window.ts';
@@ -10,6 +11,7 @@ import { Concessions, type Feature, STRICT } from './features.ts';
 import type { HostedModelOptions } from './options.ts';
 import { readAnswer } from './read-answer.ts';
 import { retryDelay, sleep } from './retry.ts';
+import { transportFor } from './transport.ts';
 import type { Send, WireFormat } from './wire-format.ts';
 
 const DEFAULT_MAX_RETRIES = 3;
@@ -30,7 +32,7 @@ export function hostedModel(
 
   async function connect(): Promise<Send> {
     checkEndpoint(endpoint);
-    return format.connect(endpoint, options.fetch ?? (await defaultTransport()));
+    return format.connect(endpoint, await transportFor(options));
   }
 
   function* warnOnce(messages: readonly string[]): Generator<ModelEvent> {
@@ -73,6 +75,7 @@ export function hostedModel(
         return;
       } catch (error) {
         signal?.throwIfAborted();
+        if (ModelError.is(error)) throw error;
         const failure = toFailure(error);
         const code = codeOf(failure);
         if (!isAccepted && (code === 'bad_request' || failure.status === 500) && failure.status !== 200) {
@@ -96,13 +99,4 @@ export function hostedModel(
 
   const contextWindow = options.contextWindow ?? contextWindowOf(name);
   return { id: `${prefix}:${name}`, contextWindow, maxTools: format.maxTools, stream };
-}
-
-async function defaultTransport(): Promise<typeof fetch> {
-  const { process } = globalThis;
-  const isNode =
-    typeof process?.getBuiltinModule === 'function' && !process.versions.bun && !process.versions.deno;
-  return isNode
-    ? (await import('../node/keep-alive-fetch.ts')).keepAliveFetch
-    : (url, init) => fetch(url, init);
 }

@@ -16,6 +16,7 @@ export async function* readAnswer(
 ): AsyncGenerator<ModelEvent[]> {
   const readEvent = read(reply);
   const parser = new AnswerParser((event) => {
+    if (reply.closed) return;
     if (event === DONE) reply.closed = true;
     else if (event.error || event.type === 'error' || event.object === 'error') throw serverFailure(event);
     else readEvent(event);
@@ -33,6 +34,9 @@ export async function* readAnswer(
       if (reply.events.length) yield reply.events.splice(0);
     }
     if (!reply.closed) parser.end();
+  } catch (error) {
+    // What follows the last event is no part of the reply.
+    if (!reply.closed) throw error;
   } finally {
     if (chunks && isOpen && reply.closed) void drain(chunks, connection);
     else if (isOpen) connection.abort();

@@ -1,3 +1,4 @@
+// The SDKs' own retries cannot be seen from outside, and do not cover a stream that drops.
 import { codeOf } from './explain-failure.ts';
 import type { Failure } from './failure.ts';
 
@@ -7,7 +8,7 @@ const MAX_BACKOFF_MS = 8000;
 const MAX_RETRY_AFTER_MS = 300_000;
 /** These come from a wrong address far more often than from a passing fault, so they get one more try. */
 const WRONG_ADDRESS =
-  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|EPROTO|CERT|SSL|TLS|ERR_INVALID/;
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT|EPROTO|CERT|SSL|TLS|ERR_INVALID|ERR_PROXY/;
 
 /** How long to wait before retry number `attempt`, counted from 1. Undefined if a retry is of no use. */
 export function retryDelay(failure: Failure, attempt: number): number | undefined {

@@ -7,7 +7,6 @@ const NUMERIC = [
   ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
   ...['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'],
 ];
-const MAX_DEPTH = 100;
 
 /** The types that a schema names; none if it names no type. */
 export function typesOf(schema: JsonSchema): unknown[] {
@@ -16,7 +15,6 @@ export function typesOf(schema: JsonSchema): unknown[] {
 
 /** Rewrites older and looser dialects as draft 2020-12, which providers check schemas against. */
 export function normalize(original: JsonSchema, note: Note, at: JsonPath = []): JsonSchema {
-  if (at.length > 2 * MAX_DEPTH) throw new SchemaRefusal([], `is nested more than ${MAX_DEPTH} deep`);
   const schema = { ...original };
   for (const [keyword, value] of Object.entries(schema)) {
     if (value !== null || keyword === 'default' || keyword === 'const') continue;
@@ -35,6 +33,10 @@ function refuseBroken(schema: JsonSchema, at: JsonPath): void {
   if (unknown !== undefined) {
     throw new SchemaRefusal(at, `has the type ${JSON.stringify(unknown)}, which JSON Schema does not have`);
   }
+  if (schema.type !== undefined && !typesOf(schema).length)
+    throw new SchemaRefusal([...at, 'type'], 'is empty');
+  if (schema.$ref !== undefined && typeof schema.$ref !== 'string')
+    throw new SchemaRefusal([...at, '$ref'], 'is not text');
   const isSchema = (value: unknown): boolean => isRecord(value) || typeof value === 'boolean';
   // PHP and Lua write an empty object as an empty list.
   if (Array.isArray(schema.properties) && !schema.properties.length) schema.properties = {};
@@ -76,6 +78,10 @@ function tidyValues(schema: JsonSchema, at: JsonPath, note: Note): void {
     delete schema[limit === undefined ? flag : bound];
     if (limit !== undefined) schema[flag] = limit;
     note(at, `Wrote ${flag} as draft 2020-12 does.`);
+  }
+  if (Array.isArray(schema.type) && new Set(schema.type).size < schema.type.length) {
+    schema.type = [...new Set(schema.type)];
+    note(at, 'Left each type once.');
   }
   if (schema.nullable !== undefined) {
     if (schema.nullable === true && schema.type) {

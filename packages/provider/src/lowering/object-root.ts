@@ -2,7 +2,7 @@ import type { JsonSchema } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
 import { describe, moveToDescription, type Note, SchemaRefusal } from './change.ts';
 import { typesOf } from './normalize.ts';
-import { gatherRefs, intersect, targetOf } from './refs.ts';
+import { gatherRefs, growthBudget, intersect, targetOf } from './refs.ts';
 
 const REFUSED_AT_ROOT = ['not', 'enum', 'const', 'if', 'then', 'else'];
 const MAX_BRANCHES = 1000;
@@ -13,6 +13,7 @@ const MAX_BRANCHES = 1000;
  */
 export function objectRoot(schema: JsonSchema, note: Note = () => {}): JsonSchema {
   const root = gatherRefs(schema);
+  const fits = growthBudget(root);
   let branches = 0;
 
   function flatten(node: unknown, open: readonly string[]): JsonSchema | undefined {
@@ -23,7 +24,9 @@ export function objectRoot(schema: JsonSchema, note: Note = () => {}): JsonSchem
     const { $ref, allOf, anyOf, oneOf, ...own } = node;
     const parts: (JsonSchema | undefined)[] = [];
     if (typeof $ref === 'string') {
-      parts.push(open.includes($ref) ? undefined : flatten(targetOf(root, $ref), [...open, $ref]));
+      const target = targetOf(root, $ref);
+      if (!fits(target)) throw new SchemaRefusal([], 'grows too large when its root is written out');
+      parts.push(open.includes($ref) ? undefined : flatten(target, [...open, $ref]));
     }
     if (Array.isArray(allOf)) parts.push(...allOf.map((part) => flatten(part, open)));
     const unions = [anyOf, oneOf].filter(Array.isArray).map((union) => {
@@ -63,9 +66,8 @@ function unite(branches: JsonSchema[]): JsonSchema {
     }
   }
   const properties = [...options].map(([key, schemas]) => [key, either([...schemas.values()])]);
-  const required = branches
-    .map(requiredOf)
-    .reduce((all, names) => all.filter((name) => names.includes(name)));
+  const sets = branches.map((branch) => new Set(requiredOf(branch)));
+  const required = [...(sets[0] ?? [])].filter((name) => sets.every((set) => set.has(name)));
   return { properties: Object.fromEntries(properties), ...(required.length && { required }) };
 }
 
@@ -81,11 +83,11 @@ function either(schemas: unknown[]): unknown {
 
 /** A branch in short: `{ kind: "file", path, mode? }`. */
 function sketch(branch: JsonSchema): string {
-  const required = requiredOf(branch);
+  const required = new Set(requiredOf(branch));
   const properties = new Map(Object.entries(branch.properties ?? {}));
   const fields = [...new Set([...properties.keys(), ...required])].map((key) => {
     const values = valuesOf(properties.get(key)).map((value) => JSON.stringify(value));
-    return `${key}${required.includes(key) ? '' : '?'}${values.length ? `: ${values.join(' | ')}` : ''}`;
+    return `${key}${required.has(key) ? '' : '?'}${values.length ? `: ${values.join(' | ')}` : ''}`;
   });
   return `{ ${fields.join(', ')} }${branch.description ? ` (${branch.description})` : ''}`;
 }

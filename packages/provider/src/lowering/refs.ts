@@ -7,6 +7,11 @@ const DEFS = '#/$defs/';
 const MAX_REPEATS = 2;
 /** Inlining can grow a schema exponentially. Past this many added schemas, it is cut off nearer the root. */
 const MAX_INLINED = 2000;
+/** The same for characters, since one schema may hold a long `enum` or description. */
+const MAX_ADDED_CHARACTERS = 1_000_000;
+const MAX_DEPTH = 100;
+
+const namedParts = new WeakMap<JsonSchema, Map<unknown, JsonSchema>>();
 
 /**
  * Copies a schema so that every `$ref` points at an entry of the root's `$defs`, and every entry is in use.
@@ -17,7 +22,7 @@ export function gatherRefs(root: JsonSchema, note: Note = () => {}): JsonSchema 
   const defs = new Map<string, JsonSchema>();
 
   function nameFor(ref: string, at: JsonPath): string {
-    const target = resolve(root, ref);
+    const target = resolveRef(root, ref);
     if (!target) throw new SchemaRefusal(at, `refers to "${ref}", which is not in the schema`);
     let name = names.get(target);
     if (name === undefined) {
@@ -26,7 +31,7 @@ export function gatherRefs(root: JsonSchema, note: Note = () => {}): JsonSchema 
           .split(/[/#]/)
           .at(-1)
           ?.replace(/[^\w.-]/g, '_') || 'Root';
-      while (defs.has(name)) name += '_';
+      while (defs.has(name)) name += `_${defs.size}`;
       names.set(target, name);
       defs.set(name, target);
     }
@@ -35,6 +40,7 @@ export function gatherRefs(root: JsonSchema, note: Note = () => {}): JsonSchema 
   }
 
   function visit(original: JsonSchema, at: JsonPath): JsonSchema {
+    if (at.length > 2 * MAX_DEPTH) throw new SchemaRefusal([], `is nested more than ${MAX_DEPTH} deep`);
     const { $defs, definitions, $schema, $id, $anchor, $comment, ...schema } = original;
     if (typeof schema.$ref === 'string') schema.$ref = DEFS + nameFor(schema.$ref, at);
     return mapSubschemas(schema, (child, place) => visit(child, [...at, ...place]));
@@ -46,15 +52,13 @@ export function gatherRefs(root: JsonSchema, note: Note = () => {}): JsonSchema 
   return defs.size ? { ...gathered, $defs: Object.fromEntries(defs) } : gathered;
 }
 
-function resolve(root: JsonSchema, ref: string): JsonSchema | undefined {
+/** The part of a schema that a reference names, by pointer, `$id` or `$anchor`. Undefined if there is none. */
+export function resolveRef(root: JsonSchema, ref: string): JsonSchema | undefined {
   const [address = '', fragment = ''] = ref.split('#');
-  const base = address ? find(root, (schema) => schema.$id === address) : root;
+  const base = address ? partsByName(root).get(address) : root;
   if (!base || !fragment) return base;
-  if (!fragment.startsWith('/')) {
-    return find(base, (schema) => schema.$anchor === fragment || schema.$id === `#${fragment}`);
-  }
-  const keys = fragment.split('/').slice(1);
-  const target = valueAt(base, keys.map(unescapeKey));
+  if (!fragment.startsWith('/')) return partsByName(base).get(`#${fragment}`);
+  const target = valueAt(base, fragment.split('/').slice(1).map(unescapeKey));
   return target === true ? {} : isRecord(target) ? target : undefined;
 }
 
@@ -67,13 +71,19 @@ function unescapeKey(key: string): string {
   }
 }
 
-function find(schema: JsonSchema, matches: (schema: JsonSchema) => boolean): JsonSchema | undefined {
-  let found = matches(schema) ? schema : undefined;
-  mapSubschemas(schema, (child) => {
-    found ??= find(child, matches);
-    return child;
-  });
-  return found;
+function partsByName(root: JsonSchema): Map<unknown, JsonSchema> {
+  const known = namedParts.get(root);
+  if (known) return known;
+  const parts = new Map<unknown, JsonSchema>();
+  const visit = (schema: JsonSchema): JsonSchema => {
+    for (const name of [schema.$id, typeof schema.$anchor === 'string' && `#${schema.$anchor}`]) {
+      if (!parts.has(name)) parts.set(name, schema);
+    }
+    return mapSubschemas(schema, visit);
+  };
+  visit(root);
+  namedParts.set(root, parts);
+  return parts;
 }
 
 /** What a reference in a gathered schema points at. */
@@ -103,6 +113,7 @@ function inlineToDepth(
   depth: number,
 ): { schema: JsonSchema; cut: Set<string> } | undefined {
   const cut = new Set<string>();
+  const fits = growthBudget(root);
   let added = 0;
 
   function visit(schema: JsonSchema, open: readonly string[]): JsonSchema {
@@ -112,6 +123,7 @@ function inlineToDepth(
     if (typeof $ref !== 'string') return own;
     const target = targetOf(root, $ref);
     if (open.length < depth && open.filter((ref) => ref === $ref).length < MAX_REPEATS) {
+      if (!fits(target)) added = Number.POSITIVE_INFINITY;
       return intersect(visit(target, [...open, $ref]), own);
     }
     const name = $ref.slice(DEFS.length);
@@ -124,6 +136,16 @@ function inlineToDepth(
 
   const schema = visit(root, []);
   return added > MAX_INLINED ? undefined : { schema, cut };
+}
+
+/** Gives a function that counts one more copy of a part of `root`, and says whether all copies so far are bearable. */
+export function growthBudget(root: JsonSchema): (part: JsonSchema) => boolean {
+  let left: number | undefined;
+  return (part) => {
+    left ??= JSON.stringify(root).length + MAX_ADDED_CHARACTERS;
+    if (left >= 0) left -= JSON.stringify(part).length;
+    return left >= 0;
+  };
 }
 
 /** One schema for a value that must pass both. Where they set the same keyword, the second wins. */

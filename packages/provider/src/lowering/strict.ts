@@ -73,9 +73,9 @@ export function toStrict(
   if (schema.additionalProperties !== false) note(at, 'Closed the object to other fields, for strict mode.');
   schema.additionalProperties = false;
   if (!rules.allRequired) return schema;
-  const required = requiredOf(schema);
+  const required = new Set(requiredOf(schema));
   const fields = Object.entries(schema.properties as Record<string, JsonSchema>).map(([key, field]) => {
-    if (required.includes(key)) return [key, field] as const;
+    if (required.has(key)) return [key, field] as const;
     note([...at, 'properties', key], MADE_REQUIRED);
     return [key, orNull(field)] as const;
   });
@@ -111,24 +111,27 @@ function orNull(schema: JsonSchema): JsonSchema {
 
 /** Copies an input without the nulls that stand for absent fields. `root` is the schema before it was made strict. */
 export function dropAddedNulls(input: Json, root: JsonSchema): Json {
-  function branchesOf(schema: unknown, seen = new Set<unknown>()): JsonSchema[] {
-    if (!isRecord(schema) || seen.has(schema)) return [];
-    seen.add(schema);
-    const inner =
-      typeof schema.$ref === 'string' ? [targetOf(root, schema.$ref)] : (schema.anyOf ?? schema.oneOf);
-    return Array.isArray(inner) ? inner.flatMap((branch) => branchesOf(branch, seen)) : [schema];
+  /** Each branch once, or those of a union that contains itself would multiply at every level of the input. */
+  function branchesOf(schemas: unknown[], seen = new Set<unknown>()): JsonSchema[] {
+    return schemas.flatMap((schema) => {
+      if (!isRecord(schema) || seen.has(schema)) return [];
+      seen.add(schema);
+      const inner =
+        typeof schema.$ref === 'string' ? [targetOf(root, schema.$ref)] : (schema.anyOf ?? schema.oneOf);
+      return Array.isArray(inner) ? branchesOf(inner, seen) : [schema];
+    });
   }
 
   function visit(value: Json, schemas: JsonSchema[]): Json {
     if (typeof value !== 'object' || value === null || !schemas.length) return value;
     if (Array.isArray(value)) {
-      const items = schemas.flatMap((schema) => branchesOf(schema.items));
+      const items = branchesOf(schemas.map((schema) => schema.items));
       return value.map((item) => visit(item, items));
     }
     const keys = Object.keys(value);
     const fitting = schemas.filter((schema) => keys.every((key) => valueAt(schema, ['properties', key])));
     const entries = Object.entries(value).flatMap(([key, field]) => {
-      const branches = fitting.flatMap((schema) => branchesOf(valueAt(schema, ['properties', key])));
+      const branches = branchesOf(fitting.map((schema) => valueAt(schema, ['properties', key])));
       if (field !== null) return [[key, visit(field, branches)]];
       const isOptional = fitting.some((schema) => !requiredOf(schema).includes(key));
       return isOptional && !branches.some((branch) => typesOf(branch).includes('null')) ? [] : [[key, null]];

@@ -1,9 +1,10 @@
-import type { AssistantMessage, CallPart, Json, Native } from '@toolspan/tools-generics';
+import type { AssistantMessage, CallPart, Native } from '@toolspan/tools-generics';
 import type { FinishReason, ModelEvent, ModelRequest, Usage } from '../model.ts';
 import type { Offer } from '../request/tool-offers.ts';
 import { registryName } from '../wire-names.ts';
 import { newCallId } from './call-id.ts';
-import { type TextCall, TextCallReader } from './text-calls.ts';
+import { MAX_CHARACTERS, MAX_PARTS, tooLarge } from './limits.ts';
+import { readInput, type TextCall, TextCallReader } from './text-calls.ts';
 import { ThinkTagReader } from './think-tags.ts';
 
 /** A part of a reply that is still arriving. */
@@ -37,6 +38,7 @@ export class ReplyDraft {
   readonly #readers = new Map<PartDraft, { think: ThinkTagReader; calls: TextCallReader | undefined }>();
   readonly #names = new Map<string, string | undefined>();
   #thought = '';
+  #size = 0;
 
   /** `readsTags` is for servers of open models, which may leave reasoning and calls in the text. */
   constructor(request: ModelRequest, offer: Offer, readsTags: boolean) {
@@ -47,7 +49,7 @@ export class ReplyDraft {
 
   start(type: PartDraft['type']): PartDraft {
     const part = { type, text: '', received: 0, id: '', name: '' };
-    this.#parts.push(part);
+    if (this.#parts.push(part) > MAX_PARTS) throw tooLarge(`it has over ${MAX_PARTS} parts`);
     if (type === 'text' && this.#readsTags) {
       const calls = this.#offer.tools.size ? new TextCallReader((name) => this.knows(name)) : undefined;
       this.#readers.set(part, { think: new ThinkTagReader(), calls });
@@ -60,6 +62,7 @@ export class ReplyDraft {
     const text = part.type === 'call' && piece && typeof piece === 'object' ? JSON.stringify(piece) : piece;
     if (typeof text !== 'string' || !text) return;
     part.received += text.length;
+    this.grow(text.length);
     const readers = this.#readers.get(part);
     if (!readers) {
       this.#show(part, text);
@@ -70,15 +73,21 @@ export class ReplyDraft {
     this.#show(part, readers.calls ? readers.calls.push(split.text) : split.text);
   }
 
+  /** Counts characters towards the limit of a reply. For what a format keeps without `append`. */
+  grow(characters: number): void {
+    this.#size += characters;
+    if (this.#size > MAX_CHARACTERS) throw tooLarge(`its text is over ${MAX_CHARACTERS >> 20} MiB`);
+  }
+
   /** Whether a name that the model used stands for a tool. */
   knows(name: string): boolean {
     return this.#registryName(name) !== undefined;
   }
 
-  /** Takes the counts that are numbers. A server may send them more than once, or not at all. */
+  /** Takes the values that are counts. A server may send them more than once, or not at all. */
   count(counts: { [Key in keyof Usage]?: unknown }): void {
     for (const [key, value] of Object.entries(counts)) {
-      if (typeof value === 'number' && value > 0) this.usage[key as keyof Usage] = value;
+      if (Number.isSafeInteger(value) && Number(value) > 0) this.usage[key as keyof Usage] = Number(value);
     }
   }
 
@@ -87,36 +96,44 @@ export class ReplyDraft {
     const isCutOff = this.finishReason === 'length';
     const written = this.#endText(isCutOff);
     const content: Part[] = this.#thought.trim() ? [{ type: 'reasoning', text: this.#thought }] : [];
-    const calls: CallPart[] = [];
+    const ids = new Set<string>();
     const addCall = (call: TextCall, id: string, native?: Native): void => {
       const name = this.#registryName(call.name) ?? call.name;
       const input = this.#offer.tools.get(call.name)?.restore(call.input) ?? call.input;
-      const isUsable = id && !calls.some((other) => other.id === id);
       const part: CallPart = {
         ...call,
         type: 'call',
-        id: isUsable ? id : newCallId(),
+        id: id && !ids.has(id) ? id : newCallId(),
         name,
         input,
         ...(native && { native }),
       };
-      calls.push(part);
+      ids.add(part.id);
       content.push(part);
     };
 
+    // Arguments that came under no name may be those of any call that has none.
+    const hasStray = this.#parts.some(({ type, name, text }) => type === 'call' && !name && text.trim());
+    // Some servers close the braces of a call that they stopped, so JSON that parses proves nothing.
+    const stopped = isCutOff || this.finishReason === 'refusal' ? this.#parts.at(-1) : undefined;
     for (const part of this.#parts) {
       const { type, text, native } = part;
       if (type === 'call') {
-        if (part.name) addCall(readArguments(part, isCutOff, part === this.#parts.at(-1)), part.id, native);
+        const isDoubtful = part === stopped || (hasStray && /^(\{\})?$/.test(text));
+        const input = isDoubtful ? undefined : readInput(text);
+        const unreadable = isCutOff ? 'cut_off' : 'malformed';
+        const { name, id } = part;
+        if (name)
+          addCall(input === undefined ? { name, input: {}, unreadable } : { name, input }, id, native);
       } else if (type === 'reasoning' ? text || native : written.length ? text.trim() : text) {
         content.push({ type, text, ...(native && { native }) });
       }
     }
     // A server that parsed the calls itself may have left their text in as well.
-    if (!calls.length) for (const call of written) addCall(call, '');
+    if (!ids.size) for (const call of written) addCall(call, '');
 
     let finishReason = this.finishReason ?? 'stop';
-    if (finishReason === 'stop' || finishReason === 'calls') finishReason = calls.length ? 'calls' : 'stop';
+    if (finishReason === 'stop' || finishReason === 'calls') finishReason = ids.size ? 'calls' : 'stop';
     return [
       ...this.events,
       { type: 'finish', message: { role: 'assistant', content }, finishReason, usage: this.usage },
@@ -153,16 +170,5 @@ export class ReplyDraft {
       );
     }
     return this.#names.get(used);
-  }
-}
-
-function readArguments({ name, text }: PartDraft, isCutOff: boolean, isLast: boolean): TextCall {
-  // Some servers close the braces of a call that the limit cut, so JSON that parses proves nothing.
-  if (isCutOff && isLast) return { name, input: {}, unreadable: 'cut_off' };
-  try {
-    const input: Json = text.trim() ? JSON.parse(text) : {};
-    return { name, input: input ?? {} };
-  } catch {
-    return { name, input: {}, unreadable: isCutOff ? 'cut_off' : 'malformed' };
   }
 }

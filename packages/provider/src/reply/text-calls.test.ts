@@ -1,10 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readTextCalls, TextCallReader } from '../internal.ts';
+import { TextCallReader } from './text-calls.ts';
 
 const isKnown = (name: string) => name === 'add';
 const CALL = '<tool_call>\n{"name": "add", "arguments": {"a": "</tool_call> \\" `"}}\n</tool_call>';
 const ADD = { name: 'add', input: { a: '</tool_call> " `' } };
+
+function readTextCalls(text: string, cutOff = false) {
+  const reader = new TextCallReader(isKnown);
+  return { text: reader.push(text) + reader.end(cutOff), calls: reader.calls };
+}
 
 test('calls are taken out of the text, however the stream is cut', () => {
   const text = `1 < 2, a stray \` and <tool\n${CALL}<${CALL} done <tool_`;
@@ -29,13 +34,14 @@ test.each([
   '<tool_call>{"name": "other"}</tool_call>',
   'The <tool_call> tag starts a call.',
 ])('stays text: %s', (text) => {
-  expect(readTextCalls(text, isKnown)).toEqual({ text, calls: [] });
-  expect(readTextCalls(`${text}\n${CALL}`, isKnown).calls).toEqual([ADD]);
+  expect(readTextCalls(text)).toEqual({ text, calls: [] });
+  expect(readTextCalls(`${text}\n${CALL}`).calls).toEqual([ADD]);
 });
 
 test.each([
   ['<tool_call>{"name": "add", "arguments": {"a": 1}}', { input: { a: 1 } }],
   ['<tool_call>{"name": "add", "arguments": "{\\"a\\": 1}"}</tool_call>', { input: { a: 1 } }],
+  ['<tool_call>{"name": "add", "arguments": ""}</tool_call>', { input: {} }],
   ['<tool_call>{"name": "add", "arguments": {"a": 1', { input: {}, unreadable: 'cut_off' }],
   ['<tool_call>{"name": "add", "arguments": {a: 1}}</tool_call>', { input: {}, unreadable: 'malformed' }],
   [
@@ -44,5 +50,5 @@ test.each([
   ],
   ['<tool_call><function=add>\n<parameter=a>\n1', { input: {}, unreadable: 'cut_off' }],
 ])('reads %s', (text, call) => {
-  expect(readTextCalls(text, isKnown, true)).toEqual({ text: '', calls: [{ name: 'add', ...call }] });
+  expect(readTextCalls(text, true)).toEqual({ text: '', calls: [{ name: 'add', ...call }] });
 });

@@ -1,5 +1,6 @@
 import type { CallPart, Json } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
+import { MAX_PARTS, parseJson, tooLarge } from './limits.ts';
 
 /** A call that a model wrote in its text. Its name is as the model wrote it. */
 export type TextCall = Pick<CallPart, 'name' | 'input' | 'unreadable'>;
@@ -17,11 +18,9 @@ export class TextCallReader {
   readonly #code = new CodeTracker();
   /** How much of the tag that is awaited has been seen. */
   #matched = 0;
-  /** What follows an opening tag; undefined outside a call. */
-  #body: string | undefined;
-  #form: 'json' | 'xml' | undefined;
-  #inString = false;
-  #escaped = false;
+  /** What earlier pieces left undecided: the start of an opening tag, or all that has followed one. */
+  #held = '';
+  #state: 'text' | 'opened' | 'xml' | 'json' | 'string' | 'escape' = 'text';
 
   constructor(isKnown: (name: string) => boolean) {
     this.#isKnown = isKnown;
@@ -30,81 +29,74 @@ export class TextCallReader {
   /** Reads the next piece, and gives the text that may be shown now. */
   push(piece: string): string {
     let shown = '';
-    for (const char of piece) shown += this.#body === undefined ? this.#readText(char) : this.#readCall(char);
-    return shown;
+    let from = 0;
+    const takeUpTo = (end: number): string => {
+      const taken = this.#held + piece.slice(from, end);
+      [this.#held, from] = ['', end];
+      return taken;
+    };
+    for (let at = 0; at < piece.length; at++) {
+      const char = piece.charAt(at);
+      if (this.#state === 'opened' && char.trim()) {
+        this.#state = char === '{' ? 'json' : char === '<' ? 'xml' : 'text';
+        if (this.#state === 'text') shown += OPEN + takeUpTo(at);
+      }
+      if (this.#state !== 'text') {
+        if (this.#closes(char)) shown += this.#close(takeUpTo(at + 1), 'malformed');
+      } else if (this.#completes(OPEN, this.#code.read(char) ? '' : char)) {
+        shown += takeUpTo(at + 1).slice(0, -OPEN.length);
+        [this.#state, this.#matched] = ['opened', 0];
+      }
+    }
+    const rest = takeUpTo(piece.length);
+    const sure = this.#state === 'text' ? rest.length - this.#matched : 0;
+    this.#held = sure ? rest.slice(sure) : rest;
+    return sure ? shown + rest.slice(0, sure) : shown;
   }
 
   /** Gives the text that was still held. `cutOff` says that the reply ended at the token limit. */
   end(cutOff = false): string {
-    if (this.#body !== undefined) return this.#close('', cutOff ? 'cut_off' : 'malformed');
-    const held = OPEN.slice(0, this.#matched);
-    this.#matched = 0;
-    return held;
+    return this.#state === 'text' ? this.#held : this.#close(this.#held, cutOff ? 'cut_off' : 'malformed');
   }
 
-  #readText(char: string): string {
-    const isQuoted = this.#code.read(char);
-    if (!isQuoted && char === OPEN[this.#matched]) {
-      if (++this.#matched === OPEN.length) [this.#body, this.#matched] = ['', 0];
-      return '';
-    }
-    if (!this.#matched) return char;
-    const held = OPEN.slice(0, this.#matched);
-    this.#matched = char === '<' ? 1 : 0;
-    return this.#matched ? held : held + char;
+  #completes(tag: string, char: string): boolean {
+    this.#matched = char === tag[this.#matched] ? this.#matched + 1 : char === '<' ? 1 : 0;
+    return this.#matched === tag.length;
   }
 
-  #readCall(char: string): string {
-    if (!this.#form && char.trim()) {
-      this.#form = char === '{' ? 'json' : char === '<' ? 'xml' : undefined;
-      if (!this.#form) return this.#close('', 'malformed') + this.#readText(char);
-    }
-    this.#body += char;
-    if (this.#escaped) this.#escaped = false;
-    else if (this.#inString && char === '\\') this.#escaped = true;
-    else if (this.#form === 'json' && char === '"') this.#inString = !this.#inString;
-    if (this.#inString) return '';
-    this.#matched = char === CLOSE[this.#matched] ? this.#matched + 1 : char === '<' ? 1 : 0;
-    return this.#matched === CLOSE.length ? this.#close(CLOSE, 'malformed') : '';
+  /** A closing tag inside a JSON string is part of the string. */
+  #closes(char: string): boolean {
+    if (this.#state === 'escape') this.#state = 'string';
+    else if (this.#state === 'string')
+      this.#state = char === '"' ? 'json' : char === '\\' ? 'escape' : 'string';
+    else if (this.#state === 'json' && char === '"') [this.#state, this.#matched] = ['string', 0];
+    else return this.#completes(CLOSE, char);
+    return false;
   }
 
-  #close(tag: string, otherwise: 'cut_off' | 'malformed'): string {
-    const written = this.#body ?? '';
-    const body = written.slice(0, written.length - (tag ? tag.length : this.#matched)).trim();
-    const call = this.#form === 'xml' ? readXmlCall(body, otherwise) : readJsonCall(body, otherwise);
-    [this.#body, this.#form, this.#matched, this.#inString, this.#escaped] = [
-      undefined,
-      undefined,
-      0,
-      false,
-      false,
-    ];
+  #close(written: string, otherwise: 'cut_off' | 'malformed'): string {
+    const body = written.slice(0, written.length - this.#matched).trim();
+    const call = this.#state === 'xml' ? readXmlCall(body, otherwise) : readJsonCall(body, otherwise);
+    [this.#state, this.#matched] = ['text', 0];
     if (!call || !this.#isKnown(call.name)) return OPEN + written;
-    this.calls.push(call);
+    if (this.calls.push(call) > MAX_PARTS) throw tooLarge(`it has over ${MAX_PARTS} calls`);
     return '';
   }
 }
 
-/** Reads the calls in a whole text, and gives what is left of it. */
-export function readTextCalls(
-  text: string,
-  isKnown: (name: string) => boolean,
-  cutOff = false,
-): { text: string; calls: TextCall[] } {
-  const reader = new TextCallReader(isKnown);
-  return { text: reader.push(text) + reader.end(cutOff), calls: reader.calls };
+/** A call's input from its arguments as text. Undefined if they cannot be read. */
+export function readInput(text: string): Json | undefined {
+  const input = text.trim() ? parseJson(text) : null;
+  return input === null ? {} : input;
 }
 
 function readJsonCall(body: string, unreadable: 'cut_off' | 'malformed'): TextCall | undefined {
-  try {
-    const call: unknown = JSON.parse(body);
-    if (!isRecord(call) || typeof call.name !== 'string') return undefined;
-    const input = call.arguments ?? call.parameters ?? call.input ?? {};
-    return { name: call.name, input: typeof input === 'string' ? JSON.parse(input) : input };
-  } catch {
-    const name = /["']name["']\s*:\s*["']([^"']+)["']/.exec(body)?.[1];
-    return name === undefined ? undefined : { name, input: {}, unreadable };
-  }
+  const call = parseJson(body);
+  const name = isRecord(call) ? call.name : /["']name["']\s*:\s*["']([^"']+)["']/.exec(body)?.[1];
+  if (typeof name !== 'string') return undefined;
+  const given = isRecord(call) ? (call.arguments ?? call.parameters ?? call.input ?? {}) : undefined;
+  const input = typeof given === 'string' ? readInput(given) : given;
+  return input === undefined ? { name, input: {}, unreadable } : { name, input };
 }
 
 /** Qwen's coder models write `<function=NAME><parameter=KEY>TEXT</parameter></function>`. Repair gives the text its type. */
@@ -123,23 +115,28 @@ function readXmlCall(body: string, unreadable: 'cut_off' | 'malformed'): TextCal
 
 /** Follows Markdown's code fences and code spans, a character at a time. */
 class CodeTracker {
-  /** The run of backticks or tildes that opened the code; empty outside code. */
-  #opener = '';
-  #run = '';
+  /** The run of backticks or tildes that opened the code. Its length is 0 outside code. */
+  #opener = { char: '', length: 0 };
+  #run = { char: '', length: 0 };
 
   /** Says whether the character stands in code. */
   read(char: string): boolean {
-    if (this.#run && char !== this.#run[0]) this.#endRun();
-    if (char === '`' || char === '~') this.#run += char;
+    if (this.#run.length && char !== this.#run.char) this.#endRun();
+    if (char === '`' || char === '~') this.#run = { char, length: this.#run.length + 1 };
     // A stray backtick must not hide the calls on later lines.
-    else if (char === '\n' && this.#opener.length < 3) this.#opener = '';
-    return this.#opener !== '';
+    else if (char === '\n' && this.#opener.length < 3) this.#opener.length = 0;
+    return this.#opener.length > 0;
   }
 
   #endRun(): void {
-    const run = this.#run;
-    this.#run = '';
-    if (!this.#opener) this.#opener = run[0] === '`' || run.length >= 3 ? run : '';
-    else if (this.#opener.length < 3 ? run === this.#opener : run.startsWith(this.#opener)) this.#opener = '';
+    const [{ char, length }, opener] = [this.#run, this.#opener];
+    this.#run.length = 0;
+    if (!opener.length) this.#opener = { char, length: char === '`' || length >= 3 ? length : 0 };
+    else if (
+      char === opener.char &&
+      (opener.length < 3 ? length === opener.length : length >= opener.length)
+    ) {
+      opener.length = 0;
+    }
   }
 }

@@ -3,9 +3,12 @@ import {
   type CallPart,
   type ContentPart,
   type Message,
+  type Native,
   type ToolMessage,
   textOf,
 } from '@toolspan/tools-generics';
+import { IMAGES, type Uses } from '../hosted/features.ts';
+import { asRecord } from '../reply/fields.ts';
 import { hashOf } from '../wire-names.ts';
 import { WriteOnce } from './write-once.ts';
 
@@ -92,8 +95,15 @@ export function sendable(content: readonly ContentPart[], maxImageBytes: number)
   return parts.length ? parts : [{ type: 'text', text: '(empty)' }];
 }
 
-export function hasImages(messages: readonly Message[]): boolean {
-  return messages.some(
+/** The size up to which a request's images are sent: 0 once the server has refused them. */
+export function imageLimit(messages: readonly Message[], uses: Uses, maxBytes: number): number {
+  const hasImages = messages.some(
     ({ role, content }) => role !== 'assistant' && content.some((part) => part.type === 'image'),
   );
+  return !hasImages || uses(IMAGES) ? maxBytes : 0;
+}
+
+/** What a wire format has kept beside a part. Nothing if another format wrote the part. */
+export function keptBy(format: string, native: Native | undefined): Record<string, unknown> {
+  return native?.format === format ? asRecord(native.data) : {};
 }

@@ -1,0 +1,28 @@
+import type { HostedModelOptions } from './options.ts';
+
+const MAX_ERROR_CHARACTERS = 2 ** 20;
+
+/** The `fetch` that an SDK is given. An SDK reads the body of an error whole, so it gets only the start. */
+export async function transportFor(options: HostedModelOptions): Promise<typeof fetch> {
+  const send = options.fetch ?? (await defaultFetch());
+  return async (url, init) => {
+    const response = await send(url, init);
+    if (response.ok) return response;
+    const decoder = new TextDecoder();
+    let text = '';
+    for await (const chunk of (response.body as AsyncIterable<Uint8Array> | null) ?? []) {
+      text += decoder.decode(chunk, { stream: true });
+      if (text.length > MAX_ERROR_CHARACTERS) break;
+    }
+    return new Response(text || null, { status: response.status, headers: response.headers });
+  };
+}
+
+async function defaultFetch(): Promise<typeof fetch> {
+  const { process } = globalThis;
+  const isNode =
+    typeof process?.getBuiltinModule === 'function' && !process.versions.bun && !process.versions.deno;
+  return isNode
+    ? (await import('../node/keep-alive-fetch.ts')).keepAliveFetch
+    : (url, init) => fetch(url, init);
+}
