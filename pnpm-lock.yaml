@@ -552,6 +552,10 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/provider-anthropic:
     dependencies:

@@ -1,3 +1,4 @@
+/** How far the setting up of a model has come. */
 export interface LocalProgress {
   phase: 'download' | 'convert' | 'load';
   /** The model's name. */
@@ -7,6 +8,7 @@ export interface LocalProgress {
   total: number;
 }
 
+/** The settings of a model that runs in this process. */
 export interface LocalOptions {
   /** Where models are kept. By default `$TOOLSPAN_HOME/models`, else in the platform's cache folder. */
   modelsDir?: string | undefined;

@@ -18,7 +18,9 @@ export async function startHub(repos: Record<string, Record<string, Buffer> | nu
   const server = createServer((request, response) => {
     hub.requests.push(request);
     const [, repo = '', path] =
-      /^(?:\/api\/models)?\/(.+?)\/(?:tree|resolve)\/main\/?(.*)$/.exec(request.url ?? '') ?? [];
+      /^(?:http:\/\/[^/]+)?(?:\/api\/models)?\/(.+?)\/(?:tree|resolve)\/main\/?(.*)$/.exec(
+        request.url ?? '',
+      ) ?? [];
     const files = repos[repo] ?? 404;
     if (typeof files === 'number') return void response.writeHead(files).end();
     if (!path) return void response.end(JSON.stringify(Object.entries(files).map(entryOf)));

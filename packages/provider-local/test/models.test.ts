@@ -186,6 +186,14 @@ describe('a download', () => {
     await expect(run('a/private')).rejects.toThrow('did not accept HF_TOKEN');
   });
 
+  it('goes through the proxy that the environment names', async () => {
+    const proxy = await startHub({ 'a/toy': files });
+    vi.stubEnv('http_proxy', process.env.HF_ENDPOINT).stubEnv('HF_ENDPOINT', 'http://hub.test');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect((await run('a/toy')).text).toBe('Hello');
+    expect(proxy.requests[0]?.url).toBe('http://hub.test/api/models/a/toy/tree/main');
+  });
+
   it('takes the quantization that is named, or lists those that there are', async () => {
     await startHub({ 'a/toy': { 'toy-Q4_K_M.gguf': Buffer.from('no'), 'toy-Q8_0.gguf': await gguf() } });
     expect((await run('hf.co/a/toy:q8_0')).text).toBe('Hello');

@@ -1,3 +1,4 @@
+/** Why a request failed. More codes may be added. */
 export type ModelErrorCode =
   | 'auth'
   | 'unknown_model'

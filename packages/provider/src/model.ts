@@ -14,6 +14,7 @@ export interface Model {
   close?(): Promise<void>;
 }
 
+/** How hard a model that can reason should do so. */
 export type ReasoningEffort = 'low' | 'medium' | 'high';
 
 /** Tools and messages go by their registry names. Adapters may cache each by identity, so none is ever changed. */
@@ -28,6 +29,7 @@ export interface ModelRequest {
   signal?: AbortSignal | undefined;
 }
 
+/** What happens while a model answers. More types may be added, so ignore those that you don't know. */
 export type ModelEvent =
   | { type: 'text_delta'; text: string }
   | { type: 'reasoning_delta'; text: string }
@@ -39,6 +41,7 @@ export type ModelEvent =
   | { type: 'retry'; attempt: number; delayMs: number; message: string; rateLimited: boolean }
   | ({ type: 'finish' } & ModelReply);
 
+/** A whole reply. Only here are its calls complete. */
 export interface ModelReply {
   message: AssistantMessage;
   finishReason: FinishReason;
@@ -48,6 +51,7 @@ export interface ModelReply {
 /** `length`: cut off at the token limit. `pause`: the model asks to be sent the same history to go on. */
 export type FinishReason = 'stop' | 'calls' | 'length' | 'refusal' | 'pause';
 
+/** The tokens of one request. A count that the server did not give is 0. */
 export interface Usage {
   /** All input tokens, cached ones included. */
   inputTokens: number;

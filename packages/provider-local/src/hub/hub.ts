@@ -1,4 +1,5 @@
 import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { proxiedFetch } from 'toolspan-system/proxy';
 import { unavailable } from '../unavailable.ts';
 
 const ANSWER_TIMEOUT_MS = 30_000;
@@ -38,7 +39,7 @@ export async function askHub(
     throw unavailable('HF_ENDPOINT must be an http or https address, with no password in it.');
   }
   const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
-  const response = await fetch(hubAddress() + path, { ...init, headers });
+  const response = await proxiedFetch(hubAddress() + path, { ...init, headers });
   if (response.ok) return response;
 
   await response.body?.cancel();

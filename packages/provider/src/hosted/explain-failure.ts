@@ -25,7 +25,7 @@ const BAD_KEY = /invalid_api_key|API key not valid|(incorrect|invalid|valid) API
 export function codeOf(failure: Failure): ModelErrorCode {
   const { status } = failure;
   const said = `${failure.message} ${failure.labels}`;
-  if (status === undefined) return 'connection';
+  if (status === undefined || status === 407) return 'connection';
   if (status === 401 || status === 402 || NO_CREDIT.test(said) || BAD_KEY.test(said)) return 'auth';
   if (status === 429) return 'rate_limit';
   if (status === 413 || OVERFLOW.test(said)) return 'context_overflow';
@@ -77,6 +77,9 @@ function adviceFor(code: ModelErrorCode, failure: Failure, { name, endpoint, pat
     case 'unknown_model':
       return `The server has no model "${name}" for you. Check the name, or choose another with -m.`;
     case 'connection':
+      if (failure.status === 407 || failure.labels === 'ERR_PROXY') {
+        return 'Check HTTPS_PROXY and HTTP_PROXY, or add the host to NO_PROXY.';
+      }
       return endpoint.isOfficial
         ? 'Check the network and any proxy, then try again.'
         : `Check that the server is running, and that ${urlVariable} is right.`;

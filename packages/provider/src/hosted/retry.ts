@@ -14,7 +14,7 @@ const WRONG_ADDRESS =
 export function retryDelay(failure: Failure, attempt: number): number | undefined {
   const code = codeOf(failure);
   if (code !== 'connection' && code !== 'rate_limit' && code !== 'server') return undefined;
-  if (failure.headers?.get('x-should-retry') === 'false') return undefined;
+  if (failure.status === 407 || failure.headers?.get('x-should-retry') === 'false') return undefined;
   if (code === 'connection' && attempt > 1 && WRONG_ADDRESS.test(failure.labels)) return undefined;
   const asked = retryAfter(failure.headers);
   if (asked !== undefined) return asked > MAX_RETRY_AFTER_MS ? undefined : asked;
