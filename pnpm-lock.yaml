@@ -322,6 +322,8 @@ importers:
         specifier: workspace:^
         version: link:../packages/testing
 
+  internal/system: {}
+
   packages/batch:
     dependencies:
       '@toolspan/graph':
@@ -340,6 +342,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/check:
     dependencies:
@@ -452,6 +457,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/loop:
     dependencies:
@@ -477,6 +485,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -517,6 +528,9 @@ importers:
       '@types/cross-spawn':
         specifier: ^6.0.6
         version: 6.0.6
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -541,6 +555,10 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/provider-anthropic:
     dependencies:
@@ -575,6 +593,9 @@ importers:
       '@toolspan/toolbox':
         specifier: workspace:^
         version: link:../toolbox
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
     optionalDependencies:
       node-llama-cpp:
         specifier: 3.21.1
@@ -665,6 +686,9 @@ importers:
       '@types/turndown':
         specifier: ^5.0.6
         version: 5.0.6
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/tools-generics:
     dependencies:

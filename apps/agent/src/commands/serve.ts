@@ -1,5 +1,5 @@
+import { reserveStdin, reserveStdout } from '@toolspan/mcp/internal';
 import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
-import { reserveStdin, reserveStdout } from '@toolspan/mcp/stdout';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../process/interrupts.ts';
