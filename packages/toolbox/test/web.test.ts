@@ -5,8 +5,14 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { project, user } from './project.ts';
+
+beforeEach(() => {
+  for (const name of ['http_proxy', 'https_proxy', 'no_proxy'])
+    vi.stubEnv(name, '').stubEnv(name.toUpperCase(), '');
+  return () => void vi.unstubAllEnvs().restoreAllMocks();
+});
 
 async function serve(listener: RequestListener) {
   const seen: string[] = [];
@@ -90,6 +96,8 @@ describe('web_request', () => {
     expect(await failure(answering('', { location: 'file:///a' }, 302))).toContain(
       'not an http or https URL',
     );
+    const switching = answering('', { connection: 'upgrade', upgrade: 'tea' }, 101);
+    expect(await failure(switching)).toContain('without an answer');
     expect(await failure(answering(Buffer.alloc(9)))).toContain('web_download_file');
     expect(await project().failure('web_request', { url: 'file:///a' })).toContain(
       'not an http or https URL',
@@ -143,7 +151,6 @@ describe('consent', () => {
       .spyOn(dns.promises, 'lookup')
       .mockResolvedValue([{ address: '127.0.0.1', family: 4 }] as never);
     const secondLookup = vi.spyOn(dns, 'lookup').mockImplementation(() => expect.unreachable());
-    onTestFinished(() => void vi.restoreAllMocks());
     const { failure, output } = project();
     const input = { url: `http://wiki.test:${port}` };
     expect(await failure('web_request', input, user([], { allow: ['*'] }))).toContain('declined');
@@ -161,6 +168,43 @@ describe('consent', () => {
     await output('web_request', { url }, { approve });
     await output('web_download_file', { url, filename: 'a' }, { approve });
     expect(asked.map(({ subjects }) => subjects)).toEqual([['127.0.0.1'], ['127.0.0.1', 'a']]);
+  });
+});
+
+describe('behind a proxy', () => {
+  /** The proxy answers plain requests itself, and hangs up on a tunnel. */
+  async function proxied(address: string | undefined) {
+    const proxy = await answering('from the proxy');
+    vi.stubEnv('HTTP_PROXY', proxy.url).stubEnv('HTTPS_PROXY', proxy.url);
+    const lookup = vi.spyOn(dns.promises, 'lookup');
+    if (address) lookup.mockResolvedValue([{ address, family: 4 }] as never);
+    else lookup.mockRejectedValue(new Error('not found'));
+    return proxy;
+  }
+
+  test.each([
+    ['http://tea.test', '11.0.0.1', 'the proxy decides'],
+    ['https://tea.test', undefined, 'the proxy decides'],
+    ['https://tea.test', '10.0.0.1', 'resolves to 10.0.0.1'],
+  ])('%s, at %s, asks even under an allow rule', async (url, address, reason) => {
+    const { seen } = await proxied(address);
+    const { asked, approve } = user(['no'], { allow: ['*'] });
+    expect((await project().call('web_request', { url }, { approve })).error?.code).toBe('denied');
+    expect([asked[0]?.reason, seen]).toEqual([expect.stringContaining(reason), []]);
+  });
+
+  test('a name that only the proxy knows is reached after a yes', async () => {
+    const { seen } = await proxied(undefined);
+    expect(await project().output('web_request', { url: 'http://tea.test/a' })).toBe('from the proxy');
+    expect(seen).toEqual(['GET http://tea.test/a']);
+  });
+
+  test('a public https host needs only its rule, and a failure names the proxy', async () => {
+    const { port } = await proxied('11.0.0.1');
+    const input = { url: 'https://tea.test' };
+    expect(await project().failure('web_request', input, user([], { allow: ['*'] }))).toContain(
+      `the proxy 127.0.0.1:${port}`,
+    );
   });
 });
 

@@ -68,7 +68,7 @@ export function headersOf(answer: IncomingMessage): Headers {
 
 /** No compression is asked for, but a gateway may compress all the same. */
 export function decodedBody(answer: IncomingMessage): Readable {
-  const encoding = answer.headers['content-encoding'];
+  const encoding = answer.headers['content-encoding']?.toLowerCase().replace(/^x-/, '');
   if (encoding !== 'gzip' && encoding !== 'deflate' && encoding !== 'br') return answer;
   const zlib = process.getBuiltinModule('node:zlib');
   const decoder = encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip();

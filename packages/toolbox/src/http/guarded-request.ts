@@ -2,11 +2,11 @@ import type { LookupAddress } from 'node:dns';
 import type { IncomingMessage } from 'node:http';
 import { type CallContext, type CallReview, toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { proxiedRequest, proxyFor, REDIRECTS } from 'toolspan-system/proxy';
 import { isPrivateHost } from './private-address.ts';
-import { parseUrl, reviewHost, reviewPrivate } from './review-host.ts';
+import { parseUrl, reviewHost, reviewPrivate, reviewUnchecked } from './review-host.ts';
 
 const MAX_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
 
 export interface WebRequest {
   url: URL;
@@ -26,7 +26,7 @@ export interface WebResponse {
 
 /**
  * Makes a request whose first host was reviewed already. Any other host, and any private address behind
- * a name, is put to the user before it is contacted.
+ * a name, is put to the user before it is contacted. So is a name that a proxy may lead anywhere.
  */
 export async function guardedRequest(
   first: WebRequest,
@@ -42,21 +42,23 @@ export async function guardedRequest(
     const isFirst = url.host === first.url.host;
     const preview = `${method} ${url.href}${isFirst ? '' : `\n(a redirect from ${first.url.host})`}`;
     if (!isFirst) await confirm(reviewHost(url, preview));
-    const addresses = await lookUp(url);
+    const proxied = proxyFor(url) !== undefined;
+    const addresses = await lookUp(url).catch((error) => (proxied ? [] : Promise.reject(error)));
+    if (isPrivateHost(url.hostname) || (isFirst && first.configured)) return addresses;
     const hidden = addresses.map(({ address }) => address).filter(isPrivateHost);
-    const known = isPrivateHost(url.hostname) || (isFirst && first.configured);
-    if (hidden.length && !known) await confirm(reviewPrivate(url, hidden, preview));
+    if (hidden.length) await confirm(reviewPrivate(url, hidden, preview));
+    else if (proxied && !holdsThroughProxy(url, addresses)) await confirm(reviewUnchecked(url, preview));
     return addresses;
   }
 
   let request = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const { url, method } = request;
-    const addresses = checked.get(url.host) ?? (await check(request));
-    checked.set(url.host, addresses);
+    const addresses = checked.get(url.origin) ?? (await check(request));
+    checked.set(url.origin, addresses);
     const message = await send(request, addresses, context?.signal);
     const { statusCode = 0, headers } = message;
-    if (!REDIRECTS.includes(statusCode) || !headers.location) return { url, message };
+    if (!REDIRECTS.has(statusCode) || !headers.location) return { url, message };
     message.destroy();
     const next = parseUrl(headers.location, url);
     const becomesGet = statusCode === 303 ? method !== 'HEAD' : statusCode < 303 && method === 'POST';
@@ -69,12 +71,21 @@ export async function guardedRequest(
   throw toolError(`${first.url.host} redirects more than ${MAX_REDIRECTS} times.`);
 }
 
-async function lookUp({ hostname }: URL): Promise<LookupAddress[]> {
-  const name = hostname.replace(/^\[|\]$/g, '');
+/** A proxy looks the name up again, and may be told otherwise. Only a certificate ties its answer to the name. */
+function holdsThroughProxy(url: URL, addresses: LookupAddress[]): boolean {
+  const isAddress = process.getBuiltinModule('node:net').isIP(nameOf(url)) !== 0;
+  return isAddress || (url.protocol === 'https:' && addresses.length > 0);
+}
+
+function nameOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, '');
+}
+
+async function lookUp(url: URL): Promise<LookupAddress[]> {
   try {
-    return await process.getBuiltinModule('node:dns').promises.lookup(name, { all: true });
+    return await process.getBuiltinModule('node:dns').promises.lookup(nameOf(url), { all: true });
   } catch (error) {
-    throw toolError(`The host ${hostname} was not found (${causeOf(error)}).`);
+    throw toolError(`The host ${url.hostname} was not found (${causeOf(error)}).`);
   }
 }
 
@@ -83,13 +94,8 @@ function send(
   addresses: LookupAddress[],
   signal: AbortSignal | undefined,
 ): Promise<IncomingMessage> {
-  const { request } =
-    url.protocol === 'https:'
-      ? process.getBuiltinModule('node:https')
-      : process.getBuiltinModule('node:http');
-  const [{ address, family }] = addresses as [LookupAddress];
   return new Promise((resolve, reject) => {
-    request(url, {
+    proxiedRequest(url, {
       method,
       signal,
       headers: {
@@ -100,14 +106,18 @@ function send(
       },
       // A second look-up, or a pooled connection, could lead to an address other than those that were checked.
       agent: false,
-      lookup: (_name, { all }, done) => process.nextTick(done, null, all ? addresses : address, family),
+      lookup: (_name, { all }, done) =>
+        process.nextTick(done, null, all ? addresses : addresses[0]?.address, addresses[0]?.family),
     })
       .on('response', resolve)
       .on('error', (error) => reject(toolError(`The request to ${url.host} failed (${causeOf(error)}).`)))
+      // A server that switches protocols gives neither a response nor an error.
+      .on('close', () => reject(toolError(`${url.host} closed the connection without an answer.`)))
       .end(body?.text);
   });
 }
 
 function causeOf(error: unknown): string {
-  return (error as NodeJS.ErrnoException).code ?? messageOf(error);
+  const { code } = error as NodeJS.ErrnoException;
+  return typeof code === 'string' && code !== 'ERR_PROXY' ? code : messageOf(error);
 }

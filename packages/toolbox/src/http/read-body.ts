@@ -1,6 +1,6 @@
-import type { Readable } from 'node:stream';
 import { toolError } from '@toolspan/tools-generics';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { decodedBody } from 'toolspan-system/proxy';
 import { detectEncoding } from '../files/encoding.ts';
 import type { WebResponse } from './guarded-request.ts';
 
@@ -9,15 +9,8 @@ export const MAX_BODY_BYTES: number = 2 * 1024 * 1024;
 
 /** A body's chunks. Some servers compress without being asked to; `unpack` undoes that. */
 export async function* chunksOf({ url, message }: WebResponse, unpack: boolean): AsyncGenerator<Buffer> {
-  const zlib = process.getBuiltinModule('node:zlib');
-  const coding = unpack ? message.headers['content-encoding']?.toLowerCase() : undefined;
-  const decoder =
-    coding === 'br' ? zlib.createBrotliDecompress() : /gzip|deflate/.test(coding ?? '') && zlib.createUnzip();
-  const { pipeline } = process.getBuiltinModule('node:stream');
-  // An error in the pipeline also ends the decoder, and so surfaces below.
-  const stream: Readable = decoder ? pipeline(message, decoder, () => undefined) : message;
   try {
-    yield* stream;
+    yield* unpack ? decodedBody(message) : message;
   } catch (error) {
     throw toolError(`The response from ${url.host} broke off (${messageOf(error)}).`);
   } finally {

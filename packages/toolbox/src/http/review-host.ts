@@ -46,3 +46,11 @@ export function reviewPrivate(url: URL, resolved: string[], preview: string): Ca
     preview: { kind: 'text', text: preview },
   };
 }
+
+/** For a name whose address only a proxy will know. */
+export function reviewUnchecked(url: URL, preview: string): CallReview {
+  return {
+    ...reviewPrivate(url, [], preview),
+    reason: `the proxy decides where ${url.host} leads, and that may be a private address`,
+  };
+}
