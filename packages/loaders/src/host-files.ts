@@ -5,5 +5,5 @@ import { fileURLToPath } from 'node:url';
  * the `python` folder beside the folder that holds its JavaScript, as this package does.
  */
 export function hostScript(): string {
-  return fileURLToPath(new URL('../python/host.py', import.meta.url));
+  return fileURLToPath(new URL('../python/start-host.py', import.meta.url));
 }

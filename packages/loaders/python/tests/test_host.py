@@ -43,7 +43,9 @@ class HostTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         pipe = subprocess.PIPE
-        self.host = subprocess.Popen([sys.executable, PYTHON_FOLDER / "host.py"], stdin=pipe, stdout=pipe)
+        self.host = subprocess.Popen(
+            [sys.executable, PYTHON_FOLDER / "start-host.py"], stdin=pipe, stdout=pipe
+        )
         self.addCleanup(self.host.communicate, timeout=60)
 
     def send(self, **message):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from .channel import Channel
+from .failures import clipped
 
 if TYPE_CHECKING:
     from .conversation import Conversation
@@ -23,6 +25,7 @@ class Call:
     interrupt: Callable[[], object] | None = None
     # The start of a line that it printed.
     printed = b""
+    printed_bytes = 0
     # The conversations that it used, whose edits go to the parent as it ends.
     conversations: dict[int, Conversation] | None = None
 
@@ -44,17 +47,24 @@ def current_call() -> Call | None:
     return calls[0] if len(calls) == 1 else None
 
 
-def progress(message: object = None, done: float | None = None, total: float | None = None) -> None:
-    """Shows progress, and renews the time limit of the current call."""
+def progress(*words: Any, **named: Any) -> None:
+    """Shows progress, and renews the time limit of the current call.
+
+    It takes `(message, done, total)`. It stands in for `print`, so it also takes whatever that does.
+    """
     call = current_call()
-    if call:
-        update = {
-            "message": None if message is None else str(message),
-            "progress": None if done is None else float(done),
-            "total": None if total is None else float(total),
-        }
-        given = {key: value for key, value in update.items() if value is not None}
-        call.channel.send({"op": "progress", "id": call.id, "update": given})
+    if not call:
+        return
+    if len(words) > 3 or not all(word is None or hasattr(word, "__float__") for word in words[1:]):
+        words = (" ".join(map(str, words)),)
+    given = {**dict(zip(("message", "done", "total"), words)), **named}
+    update: dict[str, object] = {}
+    if given.get("message") is not None:
+        update["message"] = clipped(str(given["message"]))
+    for name, key in (("done", "progress"), ("total", "total")):
+        if given.get(name) is not None and math.isfinite(given[name]):
+            update[key] = float(given[name])
+    call.channel.send({"op": "progress", "id": call.id, "update": update})
 
 
 def follow_calls_into_threads() -> None:

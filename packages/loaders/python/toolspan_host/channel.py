@@ -10,14 +10,13 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from .results import write_json
+
 Message = dict[str, Any]
 
 MAIN_LANE_FD = 3
 LIFELINE_FD = 4
-# Well under the longest string that the parent can hold.
-MAX_MESSAGE_BYTES = 256 * 1024 * 1024
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -43,9 +42,9 @@ class Channel:
             os.register_at_fork(after_in_child=self._disown)
 
     def send(self, message: Message) -> None:
-        data = (_encode(message) + "\n").encode()
-        if len(data) > MAX_MESSAGE_BYTES:
-            raise OverflowError(f"{len(data) >> 20} MiB is too much to send. Return less data at a time.")
+        self.send_line(write_json(bytearray(), message, "message") + b"\n")
+
+    def send_line(self, data: bytes | bytearray) -> None:
         with self._lock:
             try:
                 sent = os.write(self._outgoing, data)

@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 from .calls import Call
-from .results import to_json
+from .results import write_json
 
 Item = dict[str, Any]
 
@@ -27,10 +27,11 @@ class Conversation:
         self._items: list[Item] | None = None
         # The items as the parent last gave them: the objects, and their text for noticing an edit.
         self._given: list[Item] = []
-        self._given_text: str | None = None
+        self._given_text: bytearray | None = None
 
     def ask(self, call: Call, what: str, **details: Any) -> Any:
-        gone = [dropped.pop() for _ in range(len(dropped))]
+        gone = dropped[:]
+        del dropped[: len(gone)]
         return call.channel.ask(call.id, {"what": what, "of": self.number, "dropped": gone, **details})
 
     def history(self, call: Call) -> list[Item]:
@@ -55,13 +56,13 @@ class Conversation:
         with self._lock:
             if self._items is None:
                 return
-            items = to_json(self._items, "history")
-            if json.dumps(items) == self._given_text:
+            text = write_json(bytearray(), self._items, "history")
+            if text == self._given_text:
                 return
             places = {id(item): place for place, item in enumerate(self._given)}
             origins = [places.get(id(item)) for item in self._items]
-            self.ask(call, "write_history", items=items, origins=origins)
-            self._given, self._given_text = list(self._items), json.dumps(items)
+            self.ask(call, "write_history", items=json.loads(text), origins=origins)
+            self._given, self._given_text = list(self._items), text
 
     def run(self, call: Call, prompt: str) -> str:
         self.send_edits(call)
@@ -82,4 +83,4 @@ class Conversation:
     def _take(self, items: list[Item]) -> None:
         assert self._items is not None
         self._items[:] = items
-        self._given, self._given_text = items, json.dumps(items)
+        self._given, self._given_text = items, write_json(bytearray(), items, "history")

@@ -14,16 +14,20 @@ from .conversation import threads_in_runs
 
 _lock = threading.Lock()
 _shared: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
+_of_main_thread: asyncio.AbstractEventLoop | None = None
 
 
-def wait_for(work: Awaitable[Any], call: Call) -> Any:
+def wait_for(work: Awaitable[Any], call: Call, on_this_thread: bool) -> Any:
     """Blocks this thread until `work` has ended, and gives its result."""
-    loop, thread = shared_loop()
-    if thread.ident in threads_in_runs:
+    global _of_main_thread
+    if on_this_thread:
+        _of_main_thread = _of_main_thread or _loop_of_imports() or asyncio.new_event_loop()
+        value, error = _of_main_thread.run_until_complete(_settle(work, call))
+    elif shared_loop()[1].ident in threads_in_runs:
         # An async tool holds the loop while it waits for a nested run, which may be waiting for this call.
         value, error = asyncio.run(_settle(work, call))
     else:
-        value, error = asyncio.run_coroutine_threadsafe(_settle(work, call), loop).result()
+        value, error = asyncio.run_coroutine_threadsafe(_settle(work, call), shared_loop()[0]).result()
     if error:
         raise error
     return value

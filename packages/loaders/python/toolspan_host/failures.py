@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 MAX_CAUSE_CHARS = 2000
+MAX_TRACEBACK_CHARS = 50_000
 _HOST_FOLDER = os.path.dirname(__file__)
 
 
@@ -16,7 +17,18 @@ class Refusal(Exception):
     code = "tool_error"
 
 
+def clipped(text: str, most: int = MAX_CAUSE_CHARS) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def cause_of(error: BaseException) -> str:
+    try:
+        return clipped(_cause_of(error))
+    except Exception:  # An error's own __str__ may fail.
+        return type(error).__name__
+
+
+def _cause_of(error: BaseException) -> str:
     if isinstance(error, Refusal):
         return str(error)
     if isinstance(error, SystemExit):
@@ -31,14 +43,9 @@ def cause_of(error: BaseException) -> str:
             f'cannot import "{error.name}". Install it for {sys.executable}, '
             "or set TOOLSPAN_PYTHON to an interpreter that has it."
         )
-    try:
-        text = str(error)
-    except Exception:
-        text = ""
+    text = clipped(str(error))
     if isinstance(error, EOFError) and "reading a line" in text:
         text += ". A tool has no terminal, so input() cannot be answered. Take the value as a parameter."
-    if len(text) > MAX_CAUSE_CHARS:
-        text = text[:MAX_CAUSE_CHARS] + "…"
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
@@ -46,13 +53,16 @@ def traceback_of(error: BaseException) -> str | None:
     """The traceback as Python would print it, without the host's own frames."""
     if isinstance(error, Refusal):
         return None
-    import traceback
+    try:
+        import traceback
 
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [
-        frame for frame in report.stack if not frame.filename.startswith((_HOST_FOLDER, "<frozen "))
-    ]
-    return "".join(report.format()).rstrip()
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [
+            frame for frame in report.stack if not frame.filename.startswith((_HOST_FOLDER, "<frozen "))
+        ]
+        return "".join(clipped(part, MAX_TRACEBACK_CHARS) for part in report.format()).rstrip()
+    except Exception:  # Memory is short, or a file beside the tool hides a library that this needs.
+        return None
 
 
 def place_of(error: BaseException, own_files: set[str]) -> dict[str, Any]:

@@ -6,11 +6,10 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Mapping
-from types import ModuleType
 from typing import Any
 
 from .failures import cause_of, place_of
-from .results import is_loaded_instance
+from .results import to_json
 
 Run = Callable[[dict[str, Any]], Any]
 
@@ -33,12 +32,12 @@ class Loaded:
         self.warnings: list[dict[str, Any]] = []
         # Files whose arrival would mend a problem.
         self.awaited: list[str] = []
-        self.needs_main_thread = False
         self._own_files = own_files
 
     def add(self, definition: dict[str, Any], run: Run, function: object) -> None:
         is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
-        self.tools.append(({**definition, "location": self._location(function), "async": is_async}, run))
+        plain = {key: to_json(value, key) for key, value in definition.items()}
+        self.tools.append(({**plain, "location": self._location(function), "async": is_async}, run))
 
     def fail(self, error: BaseException, name: str = "", function: object = None) -> None:
         place = place_of(error, self._own_files) or self._location(function)
@@ -52,12 +51,6 @@ class Loaded:
 
     def warn(self, message: str, function: object) -> None:
         self.warnings.append({**self._location(function), "message": f"warning: {message}"})
-
-    def note_state_of(self, module: ModuleType) -> None:
-        """SQLite refuses a connection to any thread but the one that made it."""
-        self.needs_main_thread = any(
-            is_loaded_instance(value, "sqlite3", "Connection", "Cursor") for value in vars(module).values()
-        )
 
     def _location(self, function: Any) -> dict[str, Any]:
         code = getattr(inspect.unwrap(function), "__code__", None)

@@ -11,6 +11,8 @@ from .calls import Call, current_call
 from .channel import Channel
 
 MAX_LINE_BYTES = 1 << 16
+# The parent shows less than this of what one call prints, and says so. Sending more would only take time.
+MAX_SENT_BYTES = 4 << 20
 
 
 class _Printed(io.RawIOBase):
@@ -32,7 +34,10 @@ class _Printed(io.RawIOBase):
         call = None if self._channel.forked else current_call()
         if call is None or call.ended:
             return os.write(2, data)
-        call.printed += bytes(data)
+        if call.printed_bytes > MAX_SENT_BYTES:
+            return len(data)
+        call.printed_bytes += len(data)
+        call.printed += bytes(data[:MAX_SENT_BYTES])
         if len(call.printed) > MAX_LINE_BYTES:
             flush_printed(call)
         elif b"\n" in call.printed:

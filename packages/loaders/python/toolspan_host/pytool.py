@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from .agent import Agent
+from .decorators import Layers, described_layer, layers_of, takes_names
 from .loaded import MARKS, Loaded, annotations_of
 from .own_files import OwnFiles
 from .schema.docstring import parse_docstring
@@ -21,12 +22,11 @@ def load_pytool(loaded: Loaded, own_files: OwnFiles, settle: Callable[[Any], Any
     module = _import(loaded.file, own_files)
     if hasattr(module, "_load_pytool"):
         settle(module._load_pytool(Agent()))
-    loaded.note_state_of(module)
-    for name, function in _public_functions(module):
+    for name, layers in _public_functions(module):
         try:
-            _add_tool(loaded, name, function)
+            _add_tool(loaded, name, layers)
         except Exception as error:
-            loaded.fail(error, name, function)
+            loaded.fail(error, name, layers[-1])
 
 
 def _import(file: str, own_files: OwnFiles) -> ModuleType:
@@ -43,46 +43,26 @@ def _import(file: str, own_files: OwnFiles) -> ModuleType:
     return own_files.import_file(name, file)
 
 
-def _public_functions(module: ModuleType) -> Iterator[tuple[str, Callable[..., Any]]]:
+def _public_functions(module: ModuleType) -> Iterator[tuple[str, Layers]]:
     exported = getattr(module, "__all__", None)
     for name, value in list(vars(module).items()):
         is_public = not name.startswith("_") and (exported is None or name in exported)
         if is_public and callable(value) and not isinstance(value, type):
-            function = _defined_in(module, name, value)
-            if function:
-                yield name, function
+            layers = layers_of(value, name, module.__name__)
+            if layers:
+                yield name, layers
 
 
-def _defined_in(module: ModuleType, name: str, value: Callable[..., Any]) -> Callable[..., Any] | None:
-    """The function, if the module defines it, whatever decorators stand on it."""
-    try:
-        inner = inspect.unwrap(value)
-    except Exception:  # A proxy object may raise anything when it is looked at.
-        return None
-    if not inspect.isfunction(inner):
-        return None
-    # A decorator without `functools.wraps` leaves the real function only in its closure.
-    for cell in inner.__closure__ or () if inner.__name__ != name else ():
-        try:
-            held = cell.cell_contents
-        except ValueError:
-            continue
-        if inspect.isfunction(held) and held.__name__ == name and held.__module__ == module.__name__:
-            if inner.__code__.co_flags & inspect.CO_VARKEYWORDS:
-                vars(inner)["__wrapped__"] = held
-                value.__doc__ = held.__doc__
-            return value
-    return value if inner.__module__ == module.__name__ else None
-
-
-def _add_tool(loaded: Loaded, name: str, function: Callable[..., Any]) -> None:
-    docstring = parse_docstring(inspect.getdoc(function) or "", MARKS)
-    signature = Signature(function, docstring)
+def _add_tool(loaded: Loaded, name: str, layers: Layers) -> None:
+    function, described = layers[-1], described_layer(layers)
+    docstring = parse_docstring(inspect.getdoc(described) or inspect.getdoc(function) or "", MARKS)
+    signature = Signature(described, docstring)
+    by_name = takes_names(layers, signature.input_schema["properties"])
     for stray in signature.strays:
         known = ", ".join(signature.input_schema["properties"])
         advice = f"Its parameters are: {known}." if known else "It has none."
         loaded.warn(f'the docstring of {name} names "{stray}", which is not a parameter. {advice}', function)
-    marks = {**dict.fromkeys(docstring.tags, True), **getattr(function, "__dict__", {})}
+    marks = {**dict.fromkeys(docstring.tags, True), **vars(function), **getattr(layers[0], "__dict__", {})}
     definition = {
         "name": name,
         "purpose": docstring.text,
@@ -91,4 +71,4 @@ def _add_tool(loaded: Loaded, name: str, function: Callable[..., Any]) -> None:
         "outputSchema": signature.output_schema,
         "annotations": annotations_of(marks),
     }
-    loaded.add(definition, signature.call, function)
+    loaded.add(definition, lambda given: signature.call(given, layers[0], by_name), function)

@@ -1,14 +1,17 @@
-"""Turns what a tool returns into JSON data. It refuses a value rather than change it silently."""
+"""Writes what a tool returns as JSON. It refuses a value rather than change it silently."""
 
 from __future__ import annotations
 
 import binascii
 import contextlib
 import enum
+import json
 import math
 import os
 import sys
+import types
 from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
+from json.encoder import encode_basestring
 from typing import Any
 
 from .failures import Refusal
@@ -16,6 +19,11 @@ from .failures import Refusal
 # JSON readers hold numbers as doubles, which are exact up to here.
 MAX_SAFE_INTEGER = 2**53 - 1
 MAX_DEPTH = 200
+# Well under the longest string that the parent can hold.
+MAX_BYTES = 256 << 20
+# Escapes can make a text six times as long, so a long one is written piece by piece.
+_PIECE = 1 << 20
+_SEQUENCES = (Sequence, Iterator, MappingView, Set)
 
 _WRITTEN_AS_TEXT = {
     "decimal": ("Decimal",),
@@ -32,12 +40,30 @@ class _Unfit(Exception):
         self.path: list[object] = []
 
 
-def to_json(value: object, name: str = "result") -> Any:
+class _TooLarge(Exception):
+    pass
+
+
+def to_json(value: object, name: str = "result", limit: int = MAX_BYTES) -> Any:
+    """The value as plain data."""
+    return json.loads(write_json(bytearray(), value, name, limit))
+
+
+def write_json(out: bytearray, value: object, name: str, limit: int = MAX_BYTES) -> bytearray:
+    """Adds the value to `out` in UTF-8.
+
+    The `json` module would hold a whole copy before anything could measure it. This stops at the limit,
+    also in an endless generator.
+    """
     try:
-        return _convert(value, 0)
+        _write(out, value, 0, limit)
+    except _TooLarge:
+        size = f"{limit} bytes" if limit % (1 << 20) else f"{limit >> 20} MiB"
+        raise Refusal(f"The {name} is larger than the limit of {size}. Pass less data at a time.") from None
     except _Unfit as unfit:
-        path = "".join(f"[{step!r}]" for step in unfit.path[::-1][:8])
+        path = "".join(f"[{step!r:.80}]" for step in unfit.path[::-1][:8])
         raise Refusal(f"The {name}{path} is {unfit.what}.") from None
+    return out
 
 
 def is_loaded_instance(value: object, module: str, *names: str) -> bool:
@@ -46,39 +72,79 @@ def is_loaded_instance(value: object, module: str, *names: str) -> bool:
     return isinstance(value, tuple(getattr(loaded, name) for name in names if hasattr(loaded, name)))
 
 
-def _convert(value: Any, depth: int) -> Any:
+def _write(out: bytearray, value: Any, depth: int, limit: int) -> None:
     kind = type(value)
-    if kind is str or kind is bool or value is None:
-        return value
-    if kind is int:
-        return value if abs(value) <= MAX_SAFE_INTEGER else _digits(value)
-    if kind is float:
+    if kind is str:
+        _write_text(out, value, limit)
+    elif kind is int:
+        out += b"%d" % value if abs(value) <= MAX_SAFE_INTEGER else b'"%b"' % _digits(value).encode()
+    elif kind is float:
         if not math.isfinite(value):
             word = "NaN" if math.isnan(value) else str(value)
             raise _Unfit(f"{word}, which JSON cannot carry. Return None or a string in its place")
-        return value
-    if depth > MAX_DEPTH:
+        out += b"%r" % value
+    elif kind is bool or value is None:
+        out += b"null" if value is None else b"true" if value else b"false"
+    elif depth > MAX_DEPTH:
         raise _Unfit(f"nested more than {MAX_DEPTH} levels deep, or contains itself")
-    if kind is not list and kind is not dict:
-        return _convert(_simplify(value), depth + 1)
+    elif kind is dict:
+        _write_entries(out, value, depth + 1, limit)
+    elif kind is list or kind is tuple:
+        _write_items(out, value, depth + 1, limit)
+    else:
+        simple = _simplify(value, limit)
+        if simple is value:
+            _write_items(out, value, depth + 1, limit)
+        else:
+            _write(out, simple, depth + 1, limit)
+    if len(out) > limit:
+        raise _TooLarge
 
-    step: object = None
-    try:
-        if kind is list:
-            items = []
-            for step, item in enumerate(value):  # noqa: B007 (the handler reads it)
-                items.append(_convert(item, depth + 1))
-            return items
-        entries = {}
-        for step, item in value.items():
-            key = step if type(step) is str else _key(step)
-            if key in entries:
-                raise _Unfit(f'one of two keys that JSON would both write as "{key}"')
-            entries[key] = _convert(item, depth + 1)
-        return entries
-    except _Unfit as unfit:
-        unfit.path.append(step)
-        raise
+
+def _write_text(out: bytearray, text: str, limit: int) -> None:
+    # UTF-8 has no bytes for half a surrogate pair, and Python's escape for one is JSON's too.
+    if len(text) <= _PIECE:
+        out += encode_basestring(text).encode("utf-8", "backslashreplace")
+        return
+    out += b'"'
+    for at in range(0, len(text), _PIECE):
+        if len(out) + len(text) - at > limit:
+            raise _TooLarge
+        out += encode_basestring(text[at : at + _PIECE])[1:-1].encode("utf-8", "backslashreplace")
+    out += b'"'
+
+
+def _write_items(out: bytearray, items: Any, depth: int, limit: int) -> None:
+    out += b"["
+    for at, item in enumerate(items):
+        if at:
+            out += b","
+        try:
+            _write(out, item, depth, limit)
+        except _Unfit as unfit:
+            unfit.path.append(at)
+            raise
+    out += b"]"
+
+
+def _write_entries(out: bytearray, entries: dict[Any, Any], depth: int, limit: int) -> None:
+    out += b"{"
+    written: set[str] = set()
+    for given, item in entries.items():
+        try:
+            key = given if type(given) is str else _key(given, limit)
+            if key in written:
+                raise _Unfit(f'one of two keys that JSON would both write as "{key:.80}"')
+            if written:
+                out += b","
+            written.add(key)
+            _write_text(out, key, limit)
+            out += b":"
+            _write(out, item, depth, limit)
+        except _Unfit as unfit:
+            unfit.path.append(given)
+            raise
+    out += b"}"
 
 
 def _digits(number: int) -> str:
@@ -88,15 +154,16 @@ def _digits(number: int) -> str:
         raise _Unfit("an integer with too many digits to write") from None
 
 
-def _key(key: object) -> str:
-    simple = _convert(key, 0)
-    if isinstance(simple, (list, dict)):
+def _key(key: object, limit: int) -> str:
+    text = bytearray()
+    _write(text, key, 0, limit)
+    if text[0] in b"[{":
         raise _Unfit(f"under a {type(key).__name__} as key, and JSON keys are strings")
-    return "null" if simple is None else str(simple).lower() if isinstance(simple, bool) else str(simple)
+    return str(json.loads(text)) if text[0] in b'"' else text.decode()
 
 
-def _simplify(value: Any) -> object:
-    """One step towards plain data."""
+def _simplify(value: Any, limit: int) -> object:
+    """One step towards plain data. What can be read item by item comes back as it is."""
     if isinstance(value, enum.Enum):
         return value.value
     if isinstance(value, str):
@@ -104,6 +171,8 @@ def _simplify(value: Any) -> object:
     if isinstance(value, (int, float)):
         return int(value) if isinstance(value, int) else float(value)
     if isinstance(value, (bytes, bytearray, memoryview)):
+        if len(value) > limit:
+            raise _TooLarge
         return {"base64": binascii.b2a_base64(bytes(value), newline=False).decode()}
     if isinstance(value, os.PathLike):
         return os.fspath(value)
@@ -114,10 +183,10 @@ def _simplify(value: Any) -> object:
         return f"{'-' if value.days < 0 else ''}PT{seconds.rstrip('0').rstrip('.')}S"
     if any(is_loaded_instance(value, module, *names) for module, names in _WRITTEN_AS_TEXT.items()):
         return str(value)
-    return _simplify_container(value)
+    return _simplify_container(value, limit)
 
 
-def _simplify_container(value: Any) -> object:
+def _simplify_container(value: Any, limit: int) -> object:
     kind = type(value)
     if hasattr(kind, "model_dump"):
         # Pydantic would write some NaNs as null. Left as Python data, they are refused like any other.
@@ -134,12 +203,16 @@ def _simplify_container(value: Any) -> object:
     if isinstance(value, Set) and not isinstance(value, MappingView):
         with contextlib.suppress(TypeError):
             return sorted(value)
-        return list(value)
-    if isinstance(value, (Sequence, Iterator, MappingView)):
-        return list(value)  # type: ignore[arg-type]
+    if isinstance(value, _SEQUENCES):
+        return value
+    if isinstance(value, types.SimpleNamespace):
+        return vars(value)
     if hasattr(kind, "__get_pydantic_core_schema__") and "pydantic" in sys.modules:
         return sys.modules["pydantic"].TypeAdapter(kind).dump_python(value, mode="json")
     if hasattr(kind, "tolist"):
+        size = getattr(value, "size", 0)
+        if isinstance(size, int) and size * len("0,") > limit:
+            raise _TooLarge
         return value.tolist()
     raise _Unfit(
         f"of type {kind.__name__}, which JSON cannot carry. Return a dict, a list, a string or a number"

@@ -26,10 +26,13 @@ from .loaded import Loaded, Run
 from .own_files import OwnFiles
 from .printing import capture_printing, flush_printed
 from .pytool import load_pytool
-from .results import to_json
+from .results import MAX_BYTES, write_json
+from .supplied_core import SuppliedCore
 from .tool_folder import ToolFolder
 
 _PLAIN = frozenset((str, int, float, bool, dict, list, type(None)))
+# Libraries whose objects work only on the thread that made them.
+_THREAD_BOUND = ("sqlite3", "playwright.sync_api", "tkinter")
 
 
 class Server:
@@ -39,6 +42,7 @@ class Server:
         self._own_files = OwnFiles(
             lambda file, data: channel.send({"op": "read", "file": file, "data": data})
         )
+        self._max_result_bytes = MAX_BYTES
         self._folder: ToolFolder | None = None
         self._for_main: SimpleQueue[Message | None] = SimpleQueue()
         # A cancellation can overtake its call, which travels in the other lane.
@@ -56,20 +60,26 @@ class Server:
             self._serve(request, on_main=True)
 
     def _listen(self) -> None:
-        for message in read_messages(self._channel.incoming):
-            if message["op"] == "reply":
-                self._channel.deliver(message)
-            elif message["op"] == "cancel":
-                self._cancel(message["id"])
-            elif message.get("main"):
-                self._for_main.put(message)
-            else:
-                threading.Thread(target=self._serve, args=(message, False), daemon=True).start()
-        self._for_main.put(None)
-        for call_id in list(in_flight):
-            self._cancel(call_id)
-        time.sleep(GRACE_SECONDS)
-        end_everything()
+        try:
+            for message in read_messages(self._channel.incoming):
+                self._dispatch(message)
+        finally:
+            # With nothing listening, calls would hang. So the host also ends if this thread has failed.
+            self._for_main.put(None)
+            for call_id in list(in_flight):
+                self._cancel(call_id)
+            time.sleep(GRACE_SECONDS)
+            end_everything()
+
+    def _dispatch(self, message: Message) -> None:
+        if message["op"] == "reply":
+            self._channel.deliver(message)
+        elif message["op"] == "cancel":
+            self._cancel(message["id"])
+        elif message.get("main"):
+            self._for_main.put(message)
+        else:
+            threading.Thread(target=self._serve, args=(message, False), daemon=True).start()
 
     def _cancel(self, call_id: int) -> None:
         self._cancelled_early.add(call_id)
@@ -92,7 +102,7 @@ class Server:
     def _on_interrupt(self, number: int, frame: FrameType | None) -> None:
         """Stops a cancelled tool as Ctrl-C would, but never halfway through a message."""
         call = self._on_main
-        if call and call.cancelled and frame and frame.f_code is not Channel.send.__code__:
+        if call and call.cancelled and frame and frame.f_code is not Channel.send_line.__code__:
             self._on_main = None
             raise KeyboardInterrupt
 
@@ -108,14 +118,14 @@ class Server:
                     call.cancelled = True
                     raise Refusal("The call was cancelled before it ran.")
                 if request["op"] == "call":
-                    value = to_json(_settle(self._tools[request["tool"]](request["input"]), call))
+                    text = self._call(request, call)
                 else:
-                    value = self._load(request, call)
+                    text = write_json(bytearray(), self._load(request, call), "list of tools")
             finally:
                 if on_main:
                     self._on_main = None
                 self._wind_up(call)
-            self._channel.send({"id": call.id, "value": value})
+            self._channel.send_line(b'{"id":%d,"value":%b}\n' % (call.id, text))
         except BaseException as error:
             in_flight.pop(call.id, None)
             code = error.code if isinstance(error, Refusal) else "tool_error"
@@ -137,7 +147,14 @@ class Server:
             del in_flight[call.id]
             self._cancelled_early.discard(call.id)
 
+    def _call(self, request: Message, call: Call) -> bytearray:
+        value = _settle(self._tools[request["tool"]](request["input"]), call)
+        if type(value) in _PLAIN or not isinstance(value, AsyncIterable):
+            return write_json(bytearray(), value, "result", self._max_result_bytes)
+        return bytearray(_settle(_write_items(value, self._max_result_bytes), call))
+
     def _load(self, request: Message, call: Call) -> Message:
+        self._max_result_bytes = min(request.get("maxResultBytes") or MAX_BYTES, MAX_BYTES)
         self._own_files.pinned.update(request.get("pinned") or {})
         loaded = Loaded(request["file"], self._own_files.read)
         try:
@@ -149,7 +166,7 @@ class Server:
                 load_pytool(loaded, self._own_files, lambda value: _settle(value, call))
         except BaseException as error:
             loaded.fail(error)
-        if "asyncio" in sys.modules and sys.version_info < (3, 10):
+        if "asyncio" in sys.modules and sys.version_info < (3, 10) and not _needs_main_thread():
             from .event_loop import shared_loop
 
             shared_loop()
@@ -162,20 +179,29 @@ class Server:
             "problems": loaded.problems,
             "warnings": loaded.warnings,
             "awaited": loaded.awaited,
-            "needsMainThread": loaded.needs_main_thread,
+            "needsMainThread": _needs_main_thread(),
         }
 
 
+def _needs_main_thread() -> bool:
+    return any(name in sys.modules for name in _THREAD_BOUND)
+
+
 def _settle(value: Any, call: Call) -> Any:
-    if type(value) in _PLAIN or not isinstance(value, (Awaitable, AsyncIterable)):
+    if type(value) in _PLAIN or not isinstance(value, Awaitable):
         return value
     from .event_loop import wait_for  # asyncio takes longer to import than the rest of the host.
 
-    return wait_for(value if isinstance(value, Awaitable) else _collect(value), call)
+    is_main = threading.current_thread() is threading.main_thread()
+    return wait_for(value, call, on_this_thread=is_main and _needs_main_thread())
 
 
-async def _collect(items: AsyncIterable[Any]) -> list[Any]:
-    return [item async for item in items]
+async def _write_items(items: AsyncIterable[Any], limit: int) -> bytearray:
+    text = bytearray()
+    async for item in items:
+        text += b"," if text else b"["
+        write_json(text, item, "result", limit)
+    return (text or bytearray(b"[")) + b"]"
 
 
 def serve() -> None:
@@ -186,4 +212,5 @@ def serve() -> None:
     faulthandler.enable(2, all_threads=False, **only_python)
     capture_printing(channel)
     follow_calls_into_threads()
+    sys.meta_path.append(SuppliedCore())
     Server(channel).run()

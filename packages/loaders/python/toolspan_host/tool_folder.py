@@ -7,7 +7,7 @@ import importlib
 import inspect
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -16,12 +16,10 @@ from .calls import progress
 from .failures import Refusal
 from .loaded import Loaded, annotations_of
 from .own_files import OwnFiles
-from .results import to_json
 from .schema.handwritten import read_input_schema, read_schema
 from .schema.signature import takes_progress
 
 PACKAGE = "tools"
-_SUPPLIED = os.path.join(os.path.dirname(os.path.dirname(__file__)), "supplied")
 
 
 class ToolFolder:
@@ -43,12 +41,10 @@ class ToolFolder:
         if own_core and own_core.origin:
             own_files.hidden["core"] = own_core
         sys.path.append(project)
-        sys.meta_path.append(_SuppliedCore())
         _allow_bare_sibling_imports()
 
     def load(self, loaded: Loaded) -> None:
         module = self._import(loaded.file)
-        loaded.note_state_of(module)
         for name, factory in list(vars(module).items()):
             is_factory = name.startswith("get_") and name.endswith("_tool") and len(name) > len("get_tool")
             if not is_factory or not callable(factory) or self._loads_elsewhere(factory, name, module):
@@ -91,8 +87,8 @@ def _add_tool(loaded: Loaded, factory: Callable[[], Any]) -> None:
     definition = {
         "name": name,
         "purpose": str(tool.get("description") or ""),
-        "inputSchema": to_json(read_input_schema(schema), "inputSchema"),
-        "outputSchema": to_json(output_schema and read_schema(output_schema), "outputSchema"),
+        "inputSchema": read_input_schema(schema),
+        "outputSchema": read_schema(output_schema) if output_schema else None,
         "annotations": annotations_of(tool),
     }
     run = (lambda inputs: execute(inputs, progress=progress)) if _takes_progress(execute) else execute
@@ -105,19 +101,6 @@ def _takes_progress(execute: Callable[..., Any]) -> bool:
     except (ValueError, NameError):
         return False
     return any(takes_progress(parameter, parameter.annotation) for parameter in parameters[1:])
-
-
-class _SuppliedCore:
-    """The last import finder: it offers whatever part of `core` the project does not have."""
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if name == "core":
-            return PathFinder.find_spec(name, [_SUPPLIED])
-        if name.rpartition(".")[0] == "core":
-            return PathFinder.find_spec(name, [os.path.join(_SUPPLIED, "core")])
-        return None
 
 
 def _allow_bare_sibling_imports() -> None:

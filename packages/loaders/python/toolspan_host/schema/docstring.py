@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Container
 
 _PARAMETERS = {
@@ -17,7 +16,14 @@ _PARAMETERS = {
     "params",
 }
 _RETURNS = {"return", "returns", "yield", "yields"}
+_OTHER_SECTIONS = {"example", "examples", "note", "notes", "raises", "see also", "todo", "usage", "warning"}
+_SECTIONS = _PARAMETERS | _RETURNS | _OTHER_SECTIONS
 _SPHINX_PARAMETERS = {"param", "parameter", "arg", "argument", "key", "keyword", "ivar", "var"}
+
+# One or more names, with the stars of `*args`, or in the marks of Markdown.
+_NAMES = r"(?:[-*] )?([\\*`]*[^\W\d]\w*[*`]*(?:, ?[\\*`]*[^\W\d]\w*[*`]*)*)"
+_GOOGLE_ENTRY = _NAMES + r"(?: ?\((.*?)\))?(?: ?:| --?(?= )| [–—])(.*)"
+_NUMPY_ENTRY = _NAMES + r"(?: ?:(.*))?"
 
 
 class Docstring:
@@ -53,66 +59,113 @@ def parse_docstring(source: str, known_tags: Container[str] = ()) -> Docstring:
 
 
 def _read_numpy(lines: list[str], at: int, docstring: Docstring) -> int | None:
-    title = lines[at].strip().lower()
+    title = lines[at].strip().rstrip(":").lower()
     if title not in _PARAMETERS | _RETURNS or not _is_underlined(lines, at):
         return None
-    end = next((later for later in range(at + 2, len(lines)) if _is_underlined(lines, later)), len(lines))
-    entries = _entries(lines[at + 2 : end])
+    end = at + 2
+    while end < len(lines) and not _starts_section(lines, end, _indent(lines[at])):
+        end += 1
+    entries = _entries(lines, at + 2, end)
     if title in _RETURNS:
-        docstring.returns = " ".join(rest or head for head, rest in entries)
+        _note_returns(docstring, " ".join(_numpy_result(head, rest) for _, head, rest in entries))
         return end
-    for head, rest in entries:
-        names, _, kind = head.partition(":")
-        for name in names.split(","):
-            _note(docstring, name, kind, rest)
+    for index, (start, head, rest) in enumerate(entries):
+        entry = re.fullmatch(_NUMPY_ENTRY, head)
+        if not entry:
+            return start if index else None  # Prose follows the entries.
+        kind = entry[2] or ""
+        # With nothing under it, `name : text` may hold a description where the type belongs.
+        is_prose = not rest and len(kind.split()) > 1
+        _note(docstring, entry[1], "" if is_prose else kind, kind.strip() if is_prose else rest)
     return end
+
+
+def _numpy_result(head: str, rest: str) -> str:
+    """The head is a name or a type, unless it reads as a sentence."""
+    return rest if rest and re.fullmatch(r"\S+(?: ?:.*)?", head) else _joined([head, rest])
 
 
 def _read_google(lines: list[str], at: int, docstring: Docstring) -> int | None:
     title, colon, inline = lines[at].strip().partition(":")
+    if title.startswith("**"):
+        title, inline = title.strip("*"), inline.removeprefix("**")
     if not colon or title.lower() not in _PARAMETERS | _RETURNS:
         return None
     end = _end_of_block(lines, at)
     if end == at + 1 and not inline:
         # The entries stand level with their title, as they do when it is the docstring's first line.
-        while end < len(lines) and lines[end] and lines[end].partition(":")[0].lower() not in _RETURNS:
+        while end < len(lines) and lines[end] and not _starts_section(lines, end, _indent(lines[at])):
             end += 1
     if title.lower() in _RETURNS:
-        docstring.returns = _joined([inline, *lines[at + 1 : end]])
+        _note_returns(docstring, _joined([inline, *lines[at + 1 : end]]))
         return end
-    found = False
-    for head, rest in [*_entries([inline]), *_entries(lines[at + 1 : end])]:
-        entry = re.match(r"(?:[-*] )?`?(\*{0,2}\w+)`?\s*(?:\((.*?)\))?\s*(?::|--? )(.*)", head)
+
+    found: list[tuple[str, str, list[str]]] = []
+    for start, head, rest in [*_entries([inline], 0, 1), *_entries(lines, at + 1, end)]:
+        entry = re.match(_GOOGLE_ENTRY, head)
+        if found and _is_title(head):
+            end = start
+            break
         if entry:
-            found = True
-            _note(docstring, entry[1], entry[2] or "", _joined([entry[3], rest]))
+            found.append((entry[1], entry[2] or "", [entry[3], rest]))
+        elif found:
+            found[-1][2].extend((head, rest))  # A line that its author did not indent.
+        else:
+            return None
+    for names, kind, text in found:
+        _note(docstring, names, kind, _joined(text))
     return end if found else None
 
 
 def _read_sphinx(lines: list[str], at: int, docstring: Docstring) -> int | None:
-    field = re.match(r"\s*[:@](\w+)(?:\s+([^:]+))?:(.*)", lines[at])
-    if not field:
+    line = _joined([lines[at]])
+    field = re.match(r"[:@](\w+)(?: ((?:[^:(]|\([^()]*\))+))?:(?!`)(.*)", line)
+    # Javadoc's form has no colon.
+    field = re.match(r"@(param) (\w+) (?![^:]{0,30}:)(.*)", line) or field
+    if not field or field[1] not in (*_SPHINX_PARAMETERS, *_RETURNS, "type", "rtype"):
         return None
     end = _end_of_block(lines, at)
     text = _joined([field[3], *lines[at + 1 : end]])
-    kind, _, name = (field[2] or "").strip().rpartition(" ")
-    if field[1] in _SPHINX_PARAMETERS:
-        _note(docstring, name, kind, text)
-    elif field[1] == "type":
-        _note(docstring, name, text, "")
-    elif field[1] in _RETURNS:
-        docstring.returns = text
+    # The type stands before the name, or after it in brackets.
+    subject = (field[2] or "").strip()
+    bracketed = re.fullmatch(r"(\w+) ?\((.*)\)", subject)
+    kind, name = (bracketed[2], bracketed[1]) if bracketed else subject.rpartition(" ")[::2]
+    if field[1] in _RETURNS:
+        _note_returns(docstring, _joined([subject, text]))
     elif field[1] != "rtype":
-        return None
+        if not re.fullmatch(_NAMES, name):
+            return None
+        _note(docstring, name, *((text, "") if field[1] == "type" else (kind, text)))
     return end
 
 
-def _note(docstring: Docstring, name: str, kind: str, hint: str) -> None:
-    name = name.strip().lstrip("\\*")
-    if hint:
-        docstring.hints[name] = hint
-    if kind.strip():
-        docstring.types[name] = re.sub(r",\s*(optional|default\b.*)$", "", kind.strip())
+def _note(docstring: Docstring, names: str, kind: str, hint: str) -> None:
+    for name in re.findall(r"\w+", names):
+        if hint:
+            docstring.hints[name] = _joined([docstring.hints.get(name, ""), hint])
+        if kind.strip():
+            docstring.types[name] = re.sub(r", ?(optional|default\b.*)$", "", kind.strip())
+
+
+def _note_returns(docstring: Docstring, text: str) -> None:
+    docstring.returns = f"{docstring.returns} {text}".strip()
+
+
+def _is_title(line: str) -> bool:
+    """In lower case, `note: text` describes a parameter."""
+    title, colon, inline = line.strip().partition(":")
+    is_marked = title[:1].isupper() or title.lower() in _RETURNS or (" " in title and not inline)
+    return bool(colon) and title.lower() in _SECTIONS and is_marked
+
+
+def _starts_section(lines: list[str], at: int, indent: int) -> bool:
+    line = lines[at]
+    is_field = re.match(r" *[:@]\w+[ :]", line) is not None
+    return _is_underlined(lines, at) or (_indent(line) <= indent and (is_field or _is_title(line)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _is_underlined(lines: list[str], at: int) -> bool:
@@ -121,7 +174,7 @@ def _is_underlined(lines: list[str], at: int) -> bool:
 
 def _end_of_block(lines: list[str], at: int) -> int:
     """Where the lines that are indented under line `at` end."""
-    indent = len(lines[at]) - len(lines[at].lstrip())
+    indent = _indent(lines[at])
     end = at + 1
     for later in range(at + 1, len(lines)):
         if lines[later][: indent + 1].strip():
@@ -131,15 +184,14 @@ def _end_of_block(lines: list[str], at: int) -> int:
     return end
 
 
-def _entries(lines: list[str]) -> list[tuple[str, str]]:
-    """Each outermost line, with the text that is indented under it."""
-    groups: list[list[str]] = []
-    for line in textwrap.dedent("\n".join(lines)).splitlines():
-        if line and (not groups or not line[0].isspace()):
-            groups.append([line.strip()])
-        elif groups:
-            groups[-1].append(line)
-    return [(head, _joined(rest)) for head, *rest in groups]
+def _entries(lines: list[str], start: int, end: int) -> list[tuple[int, str, str]]:
+    """Each outermost line: its place, its words, and the text that is indented under it."""
+    heads: list[int] = []
+    for at in range(start, end):
+        if lines[at].strip() and (not heads or _indent(lines[at]) <= _indent(lines[heads[-1]])):
+            heads.append(at)
+    ends = [*heads[1:], end]
+    return [(at, _joined([lines[at]]), _joined(lines[at + 1 : stop])) for at, stop in zip(heads, ends)]
 
 
 def _joined(lines: list[str]) -> str:

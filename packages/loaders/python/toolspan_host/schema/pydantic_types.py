@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import sys
 from typing import Any
 
@@ -45,7 +46,7 @@ def pydantic_shape(cls: Any, definitions: dict[str, Schema], for_output: bool) -
 
     prefix = ""
     while True:  # Two models may each refer to another class of one name.
-        schema = describe(f"#/$defs/{prefix}{{model}}")
+        schema = json.loads(json.dumps(describe(f"#/$defs/{prefix}{{model}}")), object_hook=_finite_part)
         own = {**schema.pop("$defs", {}), **schema.pop("definitions", {})}
         if all(definitions.get(prefix + name, body) == body for name, body in own.items()):
             break
@@ -83,6 +84,10 @@ def with_metadata(shape: Shape, metadata: Any) -> Shape:
         if size:
             names.update(min_length=f"min{size}", max_length=f"max{size}")
     bounds = {keyword: getattr(metadata, name, None) for name, keyword in names.items()}
-    return shape.with_keywords(
-        **{key: bound for key, bound in bounds.items() if type(bound) in (int, float, str)}
-    )
+    plain = {key: bound for key, bound in bounds.items() if type(bound) in (int, float, str)}
+    return shape.with_keywords(**_finite_part(plain))
+
+
+def _finite_part(schema: Schema) -> Schema:
+    """Infinity is a common default or bound, and JSON cannot carry it."""
+    return {key: value for key, value in schema.items() if type(value) is not float or math.isfinite(value)}

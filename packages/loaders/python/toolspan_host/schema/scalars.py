@@ -27,7 +27,11 @@ def scalar_shape(cls: type, for_output: bool) -> Shape | None:
         return Shape(written, text.convert) if for_output else text
     if issubclass(cls, os.PathLike):
         return _parsed("a path", str if cls is os.PathLike else cls)
-    return _library_shape(cls) or _subclass_shape(cls)
+    shape = _library_shape(cls) or _subclass_shape(cls)
+    if shape and for_output and shape.schema.get("format") in ("date-time", "duration"):
+        # To a strict client, a time needs a zone and a duration whole seconds. Python's need not have them.
+        del shape.schema["format"]
+    return shape
 
 
 def choice_shape(choices: Sequence[Any]) -> Shape:
@@ -67,12 +71,8 @@ def _library_shape(cls: Any) -> Shape | None:
 
 
 def _subclass_shape(cls: type) -> Shape | None:
-    for base in (str, int, float):
-        if issubclass(cls, base):
-            shape = scalar_shape(base, False)
-            assert shape
-            return Shape(shape.schema, lambda value, shape=shape: cls(shape.convert(value)))  # type: ignore[misc]
-    return None
+    base = next((scalar_shape(base, False) for base in (str, int, float) if issubclass(cls, base)), None)
+    return base and Shape(base.schema, lambda value: cls(base.convert(value)))
 
 
 def _exactly(cls: type) -> Callable[[object], object]:

@@ -6,11 +6,13 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..failures import Refusal
-from ..results import to_json
+from ..failures import Refusal, clipped
+from ..results import MAX_SAFE_INTEGER, to_json
 
 Schema = dict[str, Any]
 Convert = Callable[[Any], Any]
+
+MAX_DEFAULT_BYTES = 2000
 
 
 class Shape:
@@ -25,12 +27,17 @@ class Shape:
         return self.with_keywords(description=hint) if hint else self
 
     def with_default(self, default: object) -> Shape:
-        # An iterator would be used up by being shown, and bytes are written otherwise than they are read.
-        if hasattr(default, "__next__") or isinstance(default, bytes):
+        """Shows the default, if it is short and the model could send it back."""
+        if (
+            hasattr(default, "__next__")  # It would be used up by being shown.
+            or isinstance(default, (bytes, bytearray))
+            or (isinstance(default, int) and abs(default) > MAX_SAFE_INTEGER)
+            or (default is None and "type" in self.schema)
+        ):
             return self
         try:
-            return self.with_keywords(default=to_json(default))
-        except Refusal:
+            return self.with_keywords(default=to_json(default, limit=MAX_DEFAULT_BYTES))
+        except Exception:
             return self
 
 
@@ -51,9 +58,19 @@ class Mismatch(Refusal):
         return f"{steps.lstrip('.') or 'input'}: {self.problem}"
 
 
+class _Unexpected(Mismatch):
+    """A union drops most of these, so the value, which may be large, is not written out until it is read."""
+
+    def __init__(self, what: str, value: object) -> None:
+        super().__init__(f"expected {what}")
+        self._value = value
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}, got {clipped(json.dumps(self._value, ensure_ascii=False), 60)}"
+
+
 def expected(what: str, value: object) -> Mismatch:
-    shown = json.dumps(value, ensure_ascii=False)
-    return Mismatch(f"expected {what}, got {shown if len(shown) <= 60 else shown[:60] + '…'}")
+    return _Unexpected(what, value)
 
 
 def convert_at(step: str | int, convert: Convert, value: object) -> Any:

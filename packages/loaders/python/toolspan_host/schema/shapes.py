@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import enum
 import inspect
+import json
 import sys
 import types
 import typing
@@ -28,6 +29,8 @@ _COLLECTIONS: dict[object, type] = {
     collections.deque: collections.deque,
 }
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping, collections.OrderedDict)
+# Records that each hold several of the next would double the schema at every level.
+_MAX_INLINED_RECORDS = 200
 
 
 class Shapes:
@@ -37,6 +40,7 @@ class Shapes:
         self.definitions: dict[str, Schema] = {}
         self._for_output = for_output
         self._open: list[object] = []
+        self._records = 0
         self._references: dict[object, tuple[str, list[Shape]]] = {}
 
     def root(self, shape: Shape) -> Schema:
@@ -46,7 +50,7 @@ class Shapes:
         hint = resolve(annotation, namespace)
         if hint is Any:
             return ANYTHING
-        if hint in self._open:
+        if hint in self._open or (isinstance(hint, type) and hint in self._references):
             return self._reference(hint)
         self._open.append(hint)
         try:
@@ -118,6 +122,9 @@ class Shapes:
 
     def _record(self, cls: Any) -> Shape:
         """A dataclass, a TypedDict or a NamedTuple."""
+        self._records += 1
+        if self._records > _MAX_INLINED_RECORDS and self._open[-1] is cls:
+            self._reference(cls)
         # These kinds of class make up a docstring from their signature when they have none.
         source = cls.__doc__ or ""
         docstring = parse_docstring("" if source.startswith(f"{cls.__name__}(") else inspect.cleandoc(source))
@@ -200,7 +207,11 @@ def _collection(make: type, member: Shape) -> Shape:
     def convert(value: object) -> Any:
         if not isinstance(value, list):
             raise expected("an array", value)
-        return make(convert_at(at, member.convert, item) for at, item in enumerate(value))
+        items = [convert_at(at, member.convert, item) for at, item in enumerate(value)]
+        try:
+            return make(items)
+        except TypeError:
+            raise expected("items that a set can hold", value) from None
 
     unique = {"uniqueItems": True} if make in (set, frozenset) else {}
     return Shape({"type": "array", "items": member.schema, **unique}, convert)
@@ -219,20 +230,24 @@ def _fixed_tuple(members: list[Shape]) -> Shape:
 
 def _mapping(make: type, key: Shape, member: Shape) -> Shape:
     def convert_key(text: str) -> Any:
-        if key.schema.get("type") not in ("integer", "number"):
+        kind = key.schema.get("type")
+        if kind not in ("integer", "number", "boolean"):
             return key.convert(text)
         try:
-            return key.convert(float(text))
-        except ValueError:
-            raise expected("a number as key", text) from None
+            return key.convert(json.loads(text))
+        except (ValueError, OverflowError, RecursionError):
+            raise expected(f"a key that is a JSON {kind}", text) from None
 
     def convert(value: object) -> Any:
         if not isinstance(value, dict):
             raise expected("an object", value)
-        return make(
+        entries = make(
             (convert_at(name, convert_key, name), convert_at(name, member.convert, item))
             for name, item in value.items()
         )
+        if len(entries) < len(value):
+            raise expected("keys that differ in more than their spelling", value)
+        return entries
 
     schema: Schema = {"type": "object"}
     if member.schema:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import typing
 from collections import abc
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from inspect import Parameter
 from typing import Any
 
@@ -32,34 +32,43 @@ class Signature:
                 self._supplied[name] = lambda: progress
             elif parameter.kind is Parameter.VAR_KEYWORD:
                 others = shapes.of(hint, namespace)
+                # What `**kwargs` takes is told by the docstring alone.
+                for extra in docstring.hints:
+                    if extra not in signature.parameters:
+                        fields[extra] = others.with_hint(
+                            _description_of(extra, docstring, bool(others.schema))
+                        )
             else:
                 is_rest = parameter.kind is Parameter.VAR_POSITIONAL
                 shape = shapes.of(list[hint] if is_rest else hint, namespace)  # type: ignore[valid-type]
                 if typing.get_origin(hint) is not typing.Annotated or "description" not in shape.schema:
-                    shape = shape.with_hint(docstring.hints.get(name))
+                    shape = shape.with_hint(_description_of(name, docstring, is_typed=hint is not Any))
                 fields[name], is_optional = self._with_default(shape, parameter)
                 if not is_optional and not is_rest:
                     required.append(name)
         self._input = object_shape(fields, required, others)
-        self._by_position = _passed_by_position(list(signature.parameters.values()))
-        named = [] if others else [name for name in docstring.hints if name.isidentifier()]
+        self._parameters = list(signature.parameters.values())
+        self._by_position = _passed_by_position(self._parameters)
         # Names that the docstring describes, and that the function does not take.
-        self.strays = [name for name in named if name not in signature.parameters]
+        self.strays = [name for name in docstring.hints if name not in signature.parameters and not others]
         self.input_schema = shapes.root(self._input)
         self.output_schema = _output_schema(signature.return_annotation, namespace)
 
-    def call(self, given: dict[str, Any]) -> Any:
+    def call(
+        self, given: dict[str, Any], wrapper: Callable[..., Any] | None = None, by_name: bool = True
+    ) -> Any:
+        """Calls the function, through the wrapper that its decorators made if it has one."""
         named = self._input.convert(given)
         for name, supply in self._supplied.items():
             if name not in named:
                 named[name] = supply()
         placed: list[Any] = []
-        for parameter in self._by_position:
+        for parameter in self._by_position if by_name else _passed_by_position(self._parameters, named):
             if parameter.kind is Parameter.VAR_POSITIONAL:
                 placed += named.pop(parameter.name, ())
             else:
                 placed.append(named.pop(parameter.name, parameter.default))
-        return self._function(*placed, **named)
+        return (self._function if wrapper is None else wrapper)(*placed, **named)
 
     def _with_default(self, shape: Shape, parameter: Parameter) -> tuple[Shape, bool]:
         default = parameter.default
@@ -93,10 +102,21 @@ def _hint_of(parameter: Parameter, docstring: Docstring, namespace: Namespace) -
     return plain.get(docstring.types.get(parameter.name, ""), Any)
 
 
-def _passed_by_position(parameters: list[Parameter]) -> list[Parameter]:
-    kinds = (Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL)
-    last = max((at for at, parameter in enumerate(parameters) if parameter.kind in kinds), default=-1)
-    return parameters[: last + 1]
+def _description_of(name: str, docstring: Docstring, is_typed: bool) -> str:
+    """A type in prose, such as "list of str", is still worth the model's knowing."""
+    kind = "" if is_typed else docstring.types.get(name)
+    return " ".join(filter(None, (kind and f"({kind})", docstring.hints.get(name))))
+
+
+def _passed_by_position(parameters: list[Parameter], also: Container[str] = ()) -> list[Parameter]:
+    """Those up to the last that must be, or that can be and is named in `also`."""
+    placed = [
+        at
+        for at, parameter in enumerate(parameters)
+        if parameter.kind in (Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL)
+        or (parameter.kind is Parameter.POSITIONAL_OR_KEYWORD and parameter.name in also)
+    ]
+    return parameters[: max(placed, default=-1) + 1]
 
 
 def _output_schema(annotation: Any, namespace: Namespace) -> Schema | None:
@@ -104,19 +124,4 @@ def _output_schema(annotation: Any, namespace: Namespace) -> Schema | None:
         return None
     shapes = Shapes(for_output=True)
     shape = shapes.of(annotation, namespace)
-    return None if shape.schema in ({}, {"type": "null"}) else _with_long_integers(shapes.root(shape))
-
-
-def _with_long_integers(node: Any) -> Any:
-    """An integer past 2**53 is returned as its digits, and MCP hosts refuse what the schema leaves out."""
-    if isinstance(node, list):
-        return [_with_long_integers(member) for member in node]
-    if not isinstance(node, dict):
-        return node
-    schema = {key: _with_long_integers(value) for key, value in node.items()}
-    written = schema.get("type")
-    types = written if isinstance(written, list) else [written]
-    is_small = "enum" in schema or "const" in schema or {"minimum", "maximum"} <= schema.keys()
-    if "integer" in types and "string" not in types and not is_small:
-        schema.update(type=[*types, "string"], pattern="^-?[0-9]+$")
-    return schema
+    return None if shape.schema in ({}, {"type": "null"}) else shapes.root(shape)
