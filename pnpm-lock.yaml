@@ -319,6 +319,8 @@ importers:
         specifier: workspace:^
         version: link:../packages/testing
 
+  internal/system: {}
+
   packages/batch:
     dependencies:
       '@toolspan/graph':
@@ -337,6 +339,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/check:
     dependencies:
@@ -449,6 +454,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/loop:
     dependencies:
@@ -474,6 +482,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -514,6 +525,9 @@ importers:
       '@types/cross-spawn':
         specifier: ^6.0.6
         version: 6.0.6
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -572,6 +586,9 @@ importers:
       '@toolspan/toolbox':
         specifier: workspace:^
         version: link:../toolbox
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
     optionalDependencies:
       node-llama-cpp:
         specifier: 3.21.1
@@ -662,6 +679,9 @@ importers:
       '@types/turndown':
         specifier: ^5.0.6
         version: 5.0.6
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/tools-generics:
     dependencies:
