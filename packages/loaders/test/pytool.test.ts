@@ -59,7 +59,7 @@ describe('a pytool', () => {
       source: 'tool.py',
       location: { file: join(cwd, 'tool.py'), line: 3 },
       annotations: { mutates: true, idempotent: true },
-      outputSchema: { type: 'array', items: { type: ['integer', 'string'] } },
+      outputSchema: { type: 'array', items: { type: 'integer' } },
       inputSchema: {
         properties: {
           sku: { type: 'string', description: 'Stock code' },
@@ -234,11 +234,12 @@ describe('the interpreter', () => {
   });
 });
 
-it('gives an output schema that an integer past 2**53 fits', async () => {
+it('returns an integer past 2**53 as its digits, which `int | str` declares', async () => {
   const { registry, output } = await pytool(`
-    from typing import Optional
-    def ids() -> dict[str, Optional[int]]: return {"small": 1, "large": 2**63, "none": None}`);
-  const schema = registry.getTool('ids')?.outputSchema ?? {};
-  expect((await checkValue(await output('ids'), schema, { repair: false })).ok).toBe(true);
-  expect((await checkValue({ word: 'many' }, schema, { repair: false })).ok).toBe(false);
+    from typing import Union
+    def plain() -> int: return 2**63
+    def declared() -> Union[int, str]: return 2**63`);
+  expect(await output('plain')).toBe('9223372036854775808');
+  const schema = registry.getTool('declared')?.outputSchema ?? {};
+  expect((await checkValue(await output('declared'), schema, { repair: false })).ok).toBe(true);
 });

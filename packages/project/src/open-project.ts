@@ -110,7 +110,7 @@ function loadOptions(
   { limits }: Settings,
   options: ProjectOptions,
 ): SkillOptions {
-  const { startTimeoutSeconds, maxFileBytes } = limits;
+  const { startTimeoutSeconds, maxFileBytes, maxResultBytes } = limits;
   return {
     cwd,
     env,
@@ -118,6 +118,7 @@ function loadOptions(
     cacheDir: state.cache,
     startTimeoutMs: options.startTimeoutMs ?? (startTimeoutSeconds && startTimeoutSeconds * 1000),
     maxFileBytes,
+    maxResultBytes,
     onLog: options.onLog,
   };
 }

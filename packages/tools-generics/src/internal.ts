@@ -1,6 +1,7 @@
 // Shared by the toolspan packages, which are released together. Not a promise to anyone else.
 export { matchesGlob, parseRule } from './approval/rule.ts';
 export { detachedAgent } from './conversation/agent-handle.ts';
+export { copyAsJson } from './json/copy-as-json.ts';
 export { formatPath, isRecord, type JsonPath, setOwn, valueAt } from './json/json.ts';
 export { DEFAULT_CALL_LIMITS } from './pipeline/call-scope.ts';
 export { contentOf } from './pipeline/record.ts';

@@ -125,7 +125,7 @@ class Server:
                 if on_main:
                     self._on_main = None
                 self._wind_up(call)
-            self._channel.send_line(b'{"id":%d,"value":%b}\n' % (call.id, text))
+            self._channel.send_line(b"".join((b'{"id":%d,"value":' % call.id, text, b"}\n")))
         except BaseException as error:
             in_flight.pop(call.id, None)
             code = error.code if isinstance(error, Refusal) else "tool_error"

@@ -34,10 +34,13 @@ interface Pending {
   settle(outcome: Result | Ended): void;
   bridge?: AgentBridge;
   abandoned?: boolean;
+  printedChars: number;
 }
 
 const EXIT_GRACE_MS = 1500;
 const STUCK_GRACE_MS = 300;
+/** Whoever is shown it may keep it, as a browser or an MCP client's queue does. */
+const MAX_PRINTED_CHARS = 1_000_000;
 
 /** The requests in flight on one host process. */
 export class Connection {
@@ -78,7 +81,7 @@ export class Connection {
     const onMain = lane !== 'side' && (this.#onMain === 0 || (lane === 'main' && this.#nestedRuns === 0));
     this.#process.send({ id, ...request }, onMain);
     if (onMain) this.#onMain++;
-    this.#pending.set(id, { caller, onMain, settle });
+    this.#pending.set(id, { caller, onMain, settle, printedChars: 0 });
     this.#process.hold(true);
     return id;
   }
@@ -127,8 +130,13 @@ export class Connection {
   }
 
   #log(pending: Pending | undefined, text: string): void {
-    if (pending && !pending.abandoned) pending.caller.log(text);
-    else this.#setting.log(text);
+    const room = MAX_PRINTED_CHARS - (pending?.printedChars ?? 0);
+    if (room < 0) return;
+    if (pending) pending.printedChars += text.length + 1;
+    const shown =
+      text.length < room ? text : `${text.slice(0, room)}\n[The rest of what it prints is not shown.]`;
+    if (pending && !pending.abandoned) pending.caller.log(shown);
+    else this.#setting.log(shown);
   }
 
   async #reply(id: number, question: Question, pending: Pending | undefined): Promise<void> {

@@ -7,7 +7,7 @@ import {
   type Message,
   textOf,
 } from '@toolspan/tools-generics';
-import { isRecord } from '@toolspan/tools-generics/internal';
+import { copyAsJson, DEFAULT_CALL_LIMITS, isRecord, messageOf } from '@toolspan/tools-generics/internal';
 
 /** One item as Python holds it, and the message that it stands for, alone or with its neighbours. */
 export interface ShownItem {
@@ -49,6 +49,7 @@ export function readHistory(
   const sources = findSources(keys, origins, shown);
   const history: Message[] = [];
   const nowShown: ShownItem[] = [];
+  const toolNames = new Map<string, string>();
 
   for (let at = 0; at < records.length; ) {
     const source = sources[at];
@@ -56,8 +57,9 @@ export function readHistory(
     const isWhole = own.length > 0 && own.every((item, offset) => keyOf(item) === keys[at + offset]);
     const count = isWhole ? own.length : lengthOfMessage(records, sources, at);
     const group = records.slice(at, at + count);
-    const message = source && isWhole ? source : rebuild(group, sources.slice(at, at + count), at, history);
+    const message = source && isWhole ? source : rebuild(group, sources.slice(at, at + count), at, toolNames);
     history.push(message);
+    for (const part of message.content) if (part.type === 'call') toolNames.set(part.id, part.name);
     for (const item of group) nowShown.push({ item, message });
     at += count;
   }
@@ -100,10 +102,13 @@ function rebuild(
   group: JsonObject[],
   sources: (Message | undefined)[],
   at: number,
-  before: Message[],
+  toolNames: ReadonlyMap<string, string>,
 ): Message {
   const [item = {}] = group;
   const [source] = sources;
+  if (Array.isArray(item.tool_calls) && item.tool_calls.length) {
+    throw new TypeError(`history[${at}] has "tool_calls". Write each as an item of the type function_call.`);
+  }
   if (item.role === 'assistant' || item.type === 'function_call') {
     const content = group.flatMap<AssistantMessage['content'][number]>((member, offset) =>
       member.type === 'function_call'
@@ -118,8 +123,7 @@ function rebuild(
     const output = typeof item.output === 'string' ? item.output : JSON.stringify(item.output ?? '');
     const content: ContentPart[] = [{ type: 'text', text: output }, ...images];
     if (source?.role === 'tool' && source.callId === callId) return { ...source, content };
-    const call = before.map((message) => callIn(message, callId)).findLast(Boolean);
-    return { role: 'tool', callId, name: call?.name ?? '', content };
+    return { role: 'tool', callId, name: toolNames.get(callId) ?? '', content };
   }
   // The history has no place for system messages, so one reaches the model as the user's words.
   if (item.role === 'user' || item.role === 'system' || item.role === 'developer') {
@@ -141,10 +145,12 @@ function callOf(item: JsonObject, source: Message | undefined, at: number): Call
   if (known && keyOf(callItem(known)) === keyOf(item)) return known;
   const name = stringOf(item, 'name', at);
   const given = item.arguments || {};
+  const bounds = { name: 'input', maxBytes: Infinity, maxDepth: DEFAULT_CALL_LIMITS.maxInputDepth };
   try {
-    return { type: 'call', id, name, input: typeof given === 'string' ? JSON.parse(given) : given };
-  } catch {
-    throw new TypeError(`history[${at}]["arguments"] is not JSON.`);
+    const input = copyAsJson(typeof given === 'string' ? JSON.parse(given) : given, bounds);
+    return { type: 'call', id, name, input };
+  } catch (error) {
+    throw new TypeError(`history[${at}]["arguments"] is not usable JSON: ${messageOf(error)}`);
   }
 }
 

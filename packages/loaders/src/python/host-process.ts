@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { killGroup, OWN_GROUP } from 'toolspan-system/process-groups';
 import { hostScript } from '../host-files.ts';
-import type { HostMessage } from './protocol.ts';
+import { type HostMessage, parseMessage, readLines } from './protocol.ts';
 
 export interface HostEvents {
   onMessage(message: HostMessage): void;
@@ -13,7 +13,6 @@ export interface HostEvents {
 }
 
 const WINDOWS = process.platform === 'win32';
-const READY = '{"op":"ready"';
 const KEPT_OUTPUT_CHARS = 16_000;
 /** How long the last words of a process may take to arrive, if something else holds its pipes open. */
 const DRAIN_MS = 200;
@@ -30,6 +29,7 @@ export class HostProcess {
   #output = '';
   #exited = false;
   #stopping = false;
+  #garbled = false;
 
   constructor(python: string, cwd: string, events: HostEvents) {
     this.#events = events;
@@ -41,7 +41,7 @@ export class HostProcess {
     const pipes = (child.stdio ?? []) as unknown as (Socket | null)[];
     // A broken pipe means that the process is ending, which is reported when it has.
     for (const pipe of pipes) pipe?.on('error', () => {}).unref?.();
-    if (child.stdout) splitLines(child.stdout as Socket, (line) => this.#receive(line));
+    if (child.stdout) readLines(child.stdout, (line) => this.#receive(line));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.#output = (this.#output + text).slice(-KEPT_OUTPUT_CHARS);
       if (this.ready) events.onOutput(text.replace(/\r?\n$/, ''));
@@ -76,22 +76,20 @@ export class HostProcess {
   }
 
   #receive(line: string): void {
-    if (!this.ready) {
-      // Anything earlier is the chatter of a wrapper script or of `sitecustomize`.
-      if (!line.startsWith(READY)) return;
+    if (this.#garbled) return;
+    const message = parseMessage(line);
+    if (message?.op === 'ready') {
       this.ready = true;
-      if (JSON.parse(line).mainLane) this.#mainLane = this.#child.stdio[3] as Socket;
-      for (const [message, toMain] of this.#unsent.splice(0)) this.send(message, toMain);
-      return;
-    }
-    let message: HostMessage;
-    try {
-      message = JSON.parse(line);
-    } catch {
+      if (message.mainLane) this.#mainLane = this.#child.stdio[3] as Socket;
+      for (const [unsent, toMain] of this.#unsent.splice(0)) this.send(unsent, toMain);
+    } else if (!this.ready) {
+      // It is the chatter of a wrapper script or of `sitecustomize`.
+    } else if (message) {
+      this.#events.onMessage(message);
+    } else {
+      this.#garbled = true;
       this.#kill();
-      return;
     }
-    this.#events.onMessage(message);
   }
 
   #watchEnd(): Promise<string> {
@@ -105,7 +103,8 @@ export class HostProcess {
         this.#exited = true;
         const finish = (): void => {
           clearTimeout(timer);
-          resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+          if (this.#garbled) resolve('was stopped for writing to a file descriptor that toolspan owns');
+          else resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
         };
         const timer = setTimeout(finish, DRAIN_MS);
         this.#child.on('close', finish);
@@ -117,19 +116,4 @@ export class HostProcess {
     const { pid } = this.#child;
     if (pid !== undefined && !this.#exited) killGroup(pid);
   }
-}
-
-/** The host writes ASCII alone, so a chunk never ends inside a character. */
-function splitLines(pipe: Socket, onLine: (line: string) => void): void {
-  let start = '';
-  pipe.on('data', (chunk: Buffer) => {
-    let from = 0;
-    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, from)) {
-      const line = start + chunk.toString('latin1', from, end);
-      start = '';
-      from = end + 1;
-      onLine(line);
-    }
-    if (from < chunk.length) start += chunk.toString('latin1', from);
-  });
 }

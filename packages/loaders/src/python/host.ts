@@ -16,6 +16,7 @@ export interface HostSetting {
   python: string;
   cwd: string;
   startTimeoutMs: number;
+  maxResultBytes: number;
   /** For a tool folder: the folders that the package `tools` stands for, and the files to be loaded. */
   folder?: { roots: readonly string[]; files: readonly string[] } | undefined;
   firstPrompts: FirstPrompts;
@@ -52,7 +53,7 @@ export class Host {
 
   /** Loads one file. `agent` takes the edits that it makes at load. Never rejects. */
   async load(file: string, agent: AgentHandle): Promise<LoadOutcome> {
-    const { folder, log, python, startTimeoutMs } = this.#setting;
+    const { folder, log, maxResultBytes, python, startTimeoutMs } = this.#setting;
     const isFirst = !this.#live?.connection.open;
     try {
       if (this.#closed) throw new Error('the source was closed');
@@ -64,6 +65,7 @@ export class Host {
     const request = {
       op: 'load',
       file,
+      maxResultBytes,
       ...(isFirst && { ...folder, pinned: Object.fromEntries(this.read) }),
     };
     const caller = { agent, log, progress: () => {} };
@@ -151,7 +153,7 @@ export class Host {
         log: this.#setting.log,
         progress: () => {},
       };
-      const lane = tool.async ? 'side' : loaded.needsMainThread ? 'main' : 'any';
+      const lane = loaded.needsMainThread ? 'main' : tool.async ? 'side' : 'any';
       let onStopped: (() => void) | undefined;
       const request = { op: 'call', tool: tool.number, input: input ?? {} };
       const id = connection.request(request, lane, caller, (outcome) => {

@@ -2,8 +2,8 @@ import { lstatSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Tool, ToolSource } from '@toolspan/tools-generics';
 import type { LoadOptions } from '../load-options.ts';
+import { statOf } from '../paths.ts';
 import { PythonSource } from './python-source.ts';
-import { statOf } from './watched-files.ts';
 
 /**
  * Loads each public function of a Python file as a tool. It runs the file, with no safeguards.

@@ -1,5 +1,7 @@
 // What the host sends: one JSON object a line. Its other half is python/toolspan_host/server.py.
+import type { Readable } from 'node:stream';
 import type { ErrorCode, Json, JsonSchema, Progress, ToolAnnotations } from '@toolspan/tools-generics';
+import { isRecord } from '@toolspan/tools-generics/internal';
 
 export interface Place {
   file: string;
@@ -27,7 +29,7 @@ export interface LoadedFile {
   warnings?: (Place & { message: string })[];
   /** Paths whose arrival would mend a problem, such as a module that is not installed. */
   awaited: string[];
-  /** It holds something that only the thread that made it may use. */
+  /** It uses a library whose objects only the thread that made them may use. */
   needsMainThread: boolean;
 }
 
@@ -50,3 +52,53 @@ export type HostMessage =
   | { op: 'ask'; id: number; ask: number; question: Question }
   /** It read one of the user's files. `data` is base64. */
   | { op: 'read'; file: string; data: string };
+
+type Ready = { op: 'ready'; mainLane: boolean };
+
+/** The host's own lines are shorter, by `MAX_BYTES` in results.py. */
+const MAX_LINE_CHARS = 257 * 1024 * 1024;
+
+/** None for a line that the host did not write: a tool can reach any descriptor by its number. */
+export function parseMessage(line: string): HostMessage | Ready | undefined {
+  try {
+    const message = JSON.parse(line);
+    return isFromHost(message) ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isFromHost(message: Record<string, unknown>): boolean {
+  switch (message.op) {
+    case undefined:
+      return typeof message.id === 'number' && ('value' in message || typeof message.error === 'string');
+    case 'log':
+      return typeof message.text === 'string';
+    case 'progress':
+      return isRecord(message.update);
+    case 'ask':
+      return isRecord(message.question);
+    case 'read':
+      return typeof message.file === 'string' && typeof message.data === 'string';
+    default:
+      return message.op === 'ready';
+  }
+}
+
+/** Unlike `readline`, it bounds a line: one that is too long comes as an empty one, and then its remainder. */
+export function readLines(pipe: Readable, onLine: (line: string) => void): void {
+  let start = '';
+  pipe.setEncoding('utf8').on('data', (chunk: string) => {
+    let from = 0;
+    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', from)) {
+      const line = start + chunk.slice(from, end);
+      start = '';
+      from = end + 1;
+      onLine(line);
+    }
+    start += chunk.slice(from);
+    if (start.length <= MAX_LINE_CHARS) return;
+    start = '';
+    onLine('');
+  });
+}

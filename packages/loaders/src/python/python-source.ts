@@ -8,7 +8,9 @@ import {
   type ToolSource,
   toolError,
 } from '@toolspan/tools-generics';
-import { DEFAULT_START_TIMEOUT_MS, displayPath, type LoadOptions } from '../load-options.ts';
+import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
+import { DEFAULT_START_TIMEOUT_MS, type LoadOptions } from '../load-options.ts';
+import { displayPath } from '../paths.ts';
 import { findPython } from './find-python.ts';
 import { Host } from './host.ts';
 import { applyLoadEdits, FirstPrompts, loadTimeAgent } from './load-edits.ts';
@@ -147,6 +149,7 @@ export class PythonSource implements ToolSource<Tool> {
       python: this.#options.python || findPython(cwd, roots?.at(-1) ?? dirname(files[0] ?? cwd)),
       cwd,
       startTimeoutMs: this.#options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
+      maxResultBytes: this.#options.maxResultBytes ?? DEFAULT_CALL_LIMITS.maxResultBytes,
       folder: roots && { roots, files },
       firstPrompts: this.#firstPrompts,
       log: (text) => this.#log(text),

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { statOf } from '../paths.ts';
 
 interface Watched {
   /** The bytes that were loaded, in base64. None if the file could not be read. */
@@ -37,14 +38,6 @@ export class WatchedFiles {
       this.#files.set(file, { data, stamp: isYoung ? undefined : stamp });
     }
     return changed;
-  }
-}
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
   }
 }
 

@@ -2,9 +2,10 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { isInside } from '../paths.ts';
 import { readSkill } from './read-skill.ts';
 import type { Skill } from './skill.ts';
-import { entriesIn, isInside } from './skill-files.ts';
+import { entriesIn } from './skill-files.ts';
 
 /** A place to look for skills: one skill, its SKILL.md, or a folder of skills. */
 export interface SkillFolder {

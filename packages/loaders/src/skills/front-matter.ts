@@ -1,4 +1,4 @@
-import { isRecord, setOwn } from '@toolspan/tools-generics/internal';
+import { copyAsJson, isRecord, setOwn } from '@toolspan/tools-generics/internal';
 import type { Leniency } from './skill.ts';
 
 export interface Document {
@@ -14,24 +14,34 @@ interface Entry {
   text: string;
 }
 
-/** Splits SKILL.md into front matter and instructions. Throws only if the front matter never ends. */
+/** Far more than any skill needs, and little enough that reading it field by field stays quick. */
+const MAX_HEAD_LENGTH = 64 * 1024;
+const MAX_HEAD_DEPTH = 100;
+
+/** Splits SKILL.md into front matter and instructions. Throws if the front matter never ends, or is huge. */
 export async function readDocument(text: string): Promise<Document> {
-  const lines = text.split('\n');
-  const start = lines.findIndex((line) => line.trim());
-  if (lines[start]?.trim() !== '---') {
+  const opening = /^\s*---[^\S\n]*(?:\n|$)/.exec(text)?.[0];
+  if (!opening) {
     const message =
       'There is no front matter. Start the file with name and description between two --- lines.';
     const leniencies: Leniency[] = [{ rule: 'no-front-matter', message, line: 1 }];
     return { frontMatter: {}, typed: new Map(), body: text.trim(), leniencies };
   }
-  const end = lines.findIndex((line, index) => index > start && /^(---|\.\.\.)\s*$/.test(line));
-  if (end < 0)
-    throw new Error(`the front matter that starts on line ${start + 1} never ends. Close it with ---.`);
+  const line = opening.trimEnd().split('\n').length;
+  const rest = text.slice(opening.length);
+  const closing = /(?<=^|\n)(?:---|\.\.\.)[^\S\n]*(?:\n|$)/.exec(rest);
+  if (!closing)
+    throw new Error(`the front matter that starts on line ${line} never ends. Close it with ---.`);
+  if (closing.index > MAX_HEAD_LENGTH) {
+    throw new Error(
+      `its front matter is longer than ${MAX_HEAD_LENGTH} characters. Move the details below it.`,
+    );
+  }
 
-  const head = lines.slice(start + 1, end);
-  const typed = entriesOf(head, start + 2);
-  const body = lines.slice(end + 1).join('\n');
-  return { ...(await parseFields(head.join('\n'), typed)), typed, body: body.trim() };
+  const head = rest.slice(0, closing.index);
+  const typed = entriesOf(head.split('\n'), line + 1);
+  const body = rest.slice(closing.index + closing[0].length).trim();
+  return { ...(await parseFields(head, typed)), typed, body };
 }
 
 /** Where the whole is not YAML, each field is read by itself, so that one stray colon costs nothing. */
@@ -43,7 +53,9 @@ async function parseFields(
   const parse = (yaml: string): Record<string, unknown> | undefined => {
     try {
       const value = yaml.trim() ? load(yaml, { schema: CORE_SCHEMA }) : {};
-      return isRecord(value) ? value : undefined;
+      // A few aliases can stand for gigabytes, or for themselves, and whoever writes the fields out would hang.
+      const bounds = { name: 'YAML', maxBytes: 1024 + 16 * yaml.length, maxDepth: MAX_HEAD_DEPTH };
+      return isRecord(value) ? (copyAsJson(value, bounds) as Record<string, unknown>) : undefined;
     } catch {
       return undefined;
     }
@@ -86,5 +98,8 @@ function entriesOf(lines: string[], firstLine: number): Map<string, Entry> {
 /** A value as one line, without a block mark or the quotes around it. */
 export function plainText(typed: string): string {
   const text = typed.replace(/\s+/g, ' ').trim();
-  return /^(["'])(.*)\1$/.exec(text)?.[2] ?? text.replace(/^[|>][+-]? /, '');
+  // In `"Forms" and "tables"`, the first quote is closed long before the end.
+  const [, quote, inner = ''] = /^(["'])(.*)\1$/.exec(text) ?? [];
+  const isQuoted = quote && !new RegExp(`^[^${quote}]*\\S${quote}[\\s,]`).test(inner);
+  return isQuoted ? inner : text.replace(/^[|>][+-]? /, '');
 }

@@ -1,8 +1,10 @@
-import { type Message, textOf } from '@toolspan/tools-generics';
+import { type Message, textOf, toolError } from '@toolspan/tools-generics';
 import type { Skill } from './skill.ts';
 import { listFiles } from './skill-files.ts';
 
 const PLACEHOLDER = /\$ARGUMENTS(?:\[(\d+)\]|\b)|\$\{(?:CLAUDE_)?SKILL_DIR\}|\{baseDir\}|\$(\d)(?![.,]?\d)/g;
+/** Arguments are repeated for each placeholder, so two modest texts could make a huge one. */
+const MAX_FILLED_LENGTH = 32 * 1024 * 1024;
 
 /** What the model reads when a skill starts. `notes` say what became of the skill's own tools. */
 export function renderInstructions(skill: Skill, args: string, notes: readonly string[]): string {
@@ -23,20 +25,32 @@ export function renderInstructions(skill: Skill, args: string, notes: readonly s
 
 /** One pass, so that an argument that looks like a placeholder stays as it is. */
 function fillIn({ body, folder, frontMatter }: Skill, args: string): string {
-  const words = Array.from(
-    args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
-    (word) => word[1] ?? word[2] ?? word[0],
-  );
+  let words: string[] | undefined;
+  const wordAt = (position: string): string | undefined => {
+    words ??= Array.from(
+      args.matchAll(/"([^"]*)"|'([^']*)'(?!\w)|\S+/g),
+      (word) => word[1] ?? word[2] ?? word[0],
+    );
+    return words[Number(position)];
+  };
   let placed = false;
-  const text = body.replace(PLACEHOLDER, (placeholder, position?: string, short?: string) => {
+  const textFor = (placeholder: string, position?: string, short?: string): string => {
     if (short !== undefined) {
       // Elsewhere `$1` is a price, or belongs to a shell.
-      const word = 'argument-hint' in frontMatter ? words[Number(short)] : undefined;
+      const word = 'argument-hint' in frontMatter ? wordAt(short) : undefined;
       return word ?? placeholder;
     }
     if (!placeholder.startsWith('$ARGUMENTS')) return folder;
     placed = true;
-    return position === undefined ? args : (words[Number(position)] ?? '');
+    return position === undefined ? args : (wordAt(position) ?? '');
+  };
+  let room = MAX_FILLED_LENGTH;
+  const text = body.replace(PLACEHOLDER, (placeholder, position?: string, short?: string) => {
+    const filling = textFor(placeholder, position, short);
+    room -= filling.length;
+    if (room < 0)
+      throw toolError('The arguments are too long for this skill. Put them in a file, and name that.');
+    return filling;
   });
   return placed || !args ? text : `${text}\n\nArguments: ${args}`;
 }

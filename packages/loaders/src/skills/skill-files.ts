@@ -1,7 +1,8 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { toolError } from '@toolspan/tools-generics';
 import { nearNames } from '@toolspan/tools-generics/internal';
+import { isInside } from '../paths.ts';
 import type { Skill } from './skill.ts';
 
 const MAX_FILES_LISTED = 200;
@@ -12,11 +13,6 @@ export function entriesIn(folder: string): Dirent[] {
   return readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules' && name !== '__pycache__')
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** A path as the model writes it: from the skill's folder, with forward slashes. */

@@ -1,5 +1,6 @@
 import type { Tool, ToolSource } from '@toolspan/tools-generics';
-import { displayPath, type LoadOptions } from '../load-options.ts';
+import type { LoadOptions } from '../load-options.ts';
+import { displayPath } from '../paths.ts';
 import { type LoadScripts, ToolsSource } from './tools-source.ts';
 
 /**

@@ -1,9 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
 import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
 import { SPEC, specOf } from '@toolspan/tools-generics/internal';
-import { displayPath, type LoadOptions } from '../load-options.ts';
+import type { LoadOptions } from '../load-options.ts';
+import { displayPath, statOf } from '../paths.ts';
 import { PythonSource } from '../python/python-source.ts';
-import { statOf } from '../python/watched-files.ts';
 import { type FolderFiles, PYTHON_FILE, SCRIPT_FILE, walkFolder } from './walk-folder.ts';
 
 export type LoadScripts = (files: string[]) => Promise<ToolSource<Tool>[]>;
@@ -52,7 +52,7 @@ export class ToolsSource implements ToolSource<Tool> {
   get problems(): Problem[] {
     const ofFiles = [this.#python, ...this.#scripts.values()].flatMap((source) => source.problems ?? []);
     const messages = [...this.#ownProblems(), ...ofFiles.map(({ message }) => message)];
-    return messages.map((message) => ({ source: this.label, message }));
+    return [...new Set(messages)].map((message) => ({ source: this.label, message }));
   }
 
   refresh(): Promise<void> {
@@ -81,10 +81,10 @@ export class ToolsSource implements ToolSource<Tool> {
   }
 
   async #refreshScripts(): Promise<void> {
-    const files = this.#files.script;
-    const added = files.filter((file) => !this.#scripts.has(file));
+    const files = new Set(this.#files.script);
+    const added = [...files].filter((file) => !this.#scripts.has(file));
     const work = [...this.#scripts].map(([file, source]) => {
-      if (files.includes(file)) return source.refresh?.();
+      if (files.has(file)) return source.refresh?.();
       this.#scripts.delete(file);
       return source.close?.();
     });

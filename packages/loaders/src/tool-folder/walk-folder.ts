@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { statOf } from '../python/watched-files.ts';
+import { isInside, statOf } from '../paths.ts';
 
 export interface FolderFiles {
   python: string[];
@@ -49,8 +49,8 @@ export function walkFolder(root: string): FolderFiles {
 
   /** A link into the folder, or to a folder around it, would give its tools twice or without end. */
   function leadsSomewhereNew(link: string): boolean {
-    const [target, home] = [link, root].map((path) => join(realpathSync(path), '/')) as [string, string];
-    if (target.startsWith(home) || home.startsWith(target) || linked.has(target)) return false;
+    const [target, home] = [realpathSync(link), realpathSync(root)];
+    if (isInside(home, target) || isInside(target, home) || linked.has(target)) return false;
     linked.add(target);
     return true;
   }

@@ -86,13 +86,13 @@ def _numpy_result(head: str, rest: str) -> str:
 
 
 def _read_google(lines: list[str], at: int, docstring: Docstring) -> int | None:
-    title, colon, inline = lines[at].strip().partition(":")
-    if title.startswith("**"):
-        title, inline = title.strip("*"), inline.removeprefix("**")
-    if not colon or title.lower() not in _PARAMETERS | _RETURNS:
+    title, inline = _title_of(lines[at])
+    if title.lower() not in _PARAMETERS | _RETURNS:
         return None
     end = _end_of_block(lines, at)
-    if end == at + 1 and not inline:
+    if end == at + 1 < len(lines) and not inline:
+        if title.lower() in _PARAMETERS and not re.match(_GOOGLE_ENTRY, _joined([lines[end]])):
+            return None
         # The entries stand level with their title, as they do when it is the docstring's first line.
         while end < len(lines) and lines[end] and not _starts_section(lines, end, _indent(lines[at])):
             end += 1
@@ -142,7 +142,7 @@ def _read_sphinx(lines: list[str], at: int, docstring: Docstring) -> int | None:
 def _note(docstring: Docstring, names: str, kind: str, hint: str) -> None:
     for name in re.findall(r"\w+", names):
         if hint:
-            docstring.hints[name] = _joined([docstring.hints.get(name, ""), hint])
+            docstring.hints[name] = f"{docstring.hints.get(name, '')} {hint}".lstrip()
         if kind.strip():
             docstring.types[name] = re.sub(r", ?(optional|default\b.*)$", "", kind.strip())
 
@@ -151,11 +151,18 @@ def _note_returns(docstring: Docstring, text: str) -> None:
     docstring.returns = f"{docstring.returns} {text}".strip()
 
 
-def _is_title(line: str) -> bool:
-    """In lower case, `note: text` describes a parameter."""
+def _title_of(line: str) -> tuple[str, str]:
+    """What stands before a line's colon, in bold or not, and what follows it."""
     title, colon, inline = line.strip().partition(":")
-    is_marked = title[:1].isupper() or title.lower() in _RETURNS or (" " in title and not inline)
-    return bool(colon) and title.lower() in _SECTIONS and is_marked
+    if title.startswith("**") and inline.startswith("**") != title.endswith("**"):
+        title, inline = title.strip("*"), inline.removeprefix("**")
+    return (title, inline) if colon else ("", "")
+
+
+def _is_title(line: str) -> bool:
+    """In lower case, `note: text` and `returns: text` describe parameters."""
+    title, inline = _title_of(line)
+    return title.lower() in _SECTIONS and (title[0].isupper() or not inline)
 
 
 def _starts_section(lines: list[str], at: int, indent: int) -> bool:
