@@ -2,11 +2,11 @@ import { dirname } from 'node:path';
 import {
   type AgentHandle,
   type CallContext,
-  factoryTool,
   type Problem,
   type Tool,
   type ToolSource,
   toolError,
+  wrapMCPTool,
 } from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
 import { DEFAULT_START_TIMEOUT_MS, type LoadOptions } from '../load-options.ts';
@@ -206,7 +206,9 @@ export class PythonSource implements ToolSource<Tool> {
       }
       throw toolError(`${name} was removed from ${displayPath(file, this.#plan.cwd)}.`, 'unavailable');
     };
-    return factoryTool(name, use, {
+    return wrapMCPTool({
+      name,
+      handler: use,
       prompt: { purpose, ...(output && { output }) },
       inputSchema,
       annotations,
