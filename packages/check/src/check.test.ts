@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { wrapMCPTool } from '@toolspan/tools-generics';
+import { type Skill, wrapMCPTool } from '@toolspan/tools-generics';
 import { describe, expect, it } from 'vitest';
 import { checkSkills, checkTools, parseSnapshot, snapshotOf } from './index.ts';
 
@@ -73,8 +73,9 @@ describe('rules for skills', () => {
     description: 'Write release notes.',
     folder: import.meta.dirname,
     file: 'SKILL.md',
+    userOnly: false,
   };
-  it.each([
+  it.each<[Partial<Skill>, string[]]>([
     [{ frontMatter: { 'argument-hint': 'x' }, body: 'See [this](index.ts), not `[x](y.md)`.' }, []],
     [{ leniencies: [{ rule: 'invalid-yaml', message: 'Bad.' }] }, ['warning skill-invalid-yaml']],
     [{ leniencies: [{ rule: 'name-format', message: 'Bad.' }] }, ['error skill-name-format']],

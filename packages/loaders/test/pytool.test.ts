@@ -29,6 +29,44 @@ describe('a pytool', () => {
     expect(names()).toEqual(['plain', 'waiting', 'cached', 'wrapped']);
   });
 
+  it('is called through decorators, however they were written', async () => {
+    const { names, output, registry } = await pytool(`
+      import functools
+      def _memo(f):
+          @functools.wraps(f)
+          def wrapper(*args): return f(*args)
+          return wrapper
+      def _bare(f): return lambda *args, **kwargs: f(*args, **kwargs)
+      def _with_base(f): return lambda n: f(100, n)
+      class _Counted:
+          def __init__(self, f): self.f = f
+          def __call__(self, *args, **kwargs): return self.f(*args, **kwargs)
+      @_memo
+      def by_position(n: int, step: int = 1): return n + step
+      @_bare
+      @_bare
+      def stacked(n: int):
+          "Adds one."
+          return n + 1
+      @_Counted
+      def in_object(n: int): return n + 1
+      @_with_base
+      def supplied(base, n): return base - 99 + n
+      @functools.singledispatch
+      def dispatched(n: int): return n + 1`);
+    expect(names()).toEqual(['by_position', 'stacked', 'in_object', 'supplied', 'dispatched']);
+    for (const name of names()) expect(await output(name, { n: 1 })).toBe(2);
+    expect(registry.getTool('stacked')?.description).toBe('Adds one.');
+  });
+
+  it('may import core, and is not handed a file of the host for a library', async () => {
+    const { output } = await pytool(`
+      import importlib.util
+      from core.diffs import truncate_text
+      def look(): return [truncate_text("abc", 1), importlib.util.find_spec("host")]`);
+    expect(await output('look')).toEqual([['a', true], null]);
+  });
+
   it('is narrowed by __all__', async () => {
     const { names } = await pytool(`
       from os.path import join
@@ -149,20 +187,27 @@ describe('a pytool', () => {
   it('keeps calls on the thread that opened its SQLite connection', async () => {
     const { output } = await pytool(`
       import sqlite3
-      db = sqlite3.connect(":memory:")
-      def square(n: int): return db.execute("select ? * ?", (n, n)).fetchone()[0]`);
-    expect(await Promise.all([1, 2, 3].map((n) => output('square', { n })))).toEqual([1, 4, 9]);
+      class Store:
+          db = sqlite3.connect(":memory:")
+      def square(n: int): return Store.db.execute("select ? * ?", (n, n)).fetchone()[0]
+      async def square_async(n: int): return square(n)`);
+    for (const name of ['square', 'square_async'])
+      expect(await Promise.all([1, 2, 3].map((n) => output(name, { n })))).toEqual([1, 4, 9]);
   });
 
   it('reports progress through a parameter that the model never sees', async () => {
-    const { call, registry } = await pytool('def work(progress=print): progress("half", 1, 2)');
+    const { call, registry } = await pytool(`
+      def work(progress=print):
+          progress("half", 1, 2)
+          progress("as", "printed", flush=True)
+          progress(total=float("inf"))`);
     const updates: Progress[] = [];
     await call(
       'work',
       {},
       { onEvent: (event) => event.type === 'call_progress' && updates.push(event.progress) },
     );
-    expect(updates).toEqual([{ message: 'half', progress: 1, total: 2 }]);
+    expect(updates).toEqual([{ message: 'half', progress: 1, total: 2 }, { message: 'as printed' }, {}]);
     expect(registry.getTool('work')?.inputSchema).toMatchObject({ properties: {} });
   });
 

@@ -35,6 +35,7 @@ export { DocCodeToolPrompt, type PromptSections } from './prompt/doc-code-tool-p
 export { formatUsableTools } from './prompt/format-usable-tools.ts';
 export type { RegisteredTool } from './registry/registered-tool.ts';
 export { ToolRegistry } from './registry/registry.ts';
+export type { Leniency, Skill } from './registry/skill.ts';
 export type { Problem, ToolSource } from './registry/source.ts';
 export type { Repair } from './schema/repair.ts';
 export type { InputOf, JsonSchema, Schema } from './schema/schema.ts';

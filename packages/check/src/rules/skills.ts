@@ -1,19 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Skill } from '@toolspan/tools-generics';
 import { isRecord, nearNames } from '@toolspan/tools-generics/internal';
 import { type Finding, type Remark, splitAdvice } from '../finding.ts';
 import { isVague } from '../words.ts';
-
-/** What the rules need of a skill. A skill of `@toolspan/loaders` is one. */
-export interface CheckedSkill {
-  name: string;
-  description: string;
-  folder: string;
-  file: string;
-  frontMatter: Readonly<Record<string, unknown>>;
-  body: string;
-  leniencies: readonly { rule: string; message: string; line?: number | undefined }[];
-}
 
 const FIELDS = [
   'name',
@@ -28,7 +18,7 @@ const MAX_COMPATIBILITY_LENGTH = 500;
 const ADVISED_LINES = 500;
 
 /** Holds skills to the Agent Skills format. What loading forgave, and another agent may not, is an error here. */
-export function checkSkills(skills: readonly CheckedSkill[]): Finding[] {
+export function checkSkills(skills: readonly Skill[]): Finding[] {
   return skills.flatMap((skill) => {
     const place = { source: `skill ${skill.name}`, file: skill.file };
     const forgiven = skill.leniencies.map(
@@ -48,7 +38,7 @@ export function checkSkills(skills: readonly CheckedSkill[]): Finding[] {
   });
 }
 
-function* frontMatterRemarks({ name, description, frontMatter }: CheckedSkill): Generator<Remark> {
+function* frontMatterRemarks({ name, description, frontMatter }: Skill): Generator<Remark> {
   if (frontMatter.description && isVague(description, name)) {
     yield {
       rule: 'vague-description',
@@ -82,7 +72,7 @@ function* frontMatterRemarks({ name, description, frontMatter }: CheckedSkill): 
   }
 }
 
-function* bodyRemarks({ body, folder }: CheckedSkill): Generator<Remark> {
+function* bodyRemarks({ body, folder }: Skill): Generator<Remark> {
   const lines = body.trim() ? body.trim().split('\n').length : 0;
   if (!lines) {
     const fix = 'Write the steps below the front matter.';

@@ -1,6 +1,9 @@
 import collections
 import dataclasses
 import enum
+import itertools
+import json
+import random
 import unittest
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -39,6 +42,26 @@ class ResultsTest(unittest.TestCase):
         ]:
             with self.subTest(repr(value)):
                 self.assertEqual(to_json(value), expected)
+
+    def test_plain_data_is_written_as_the_json_module_would(self):
+        chance = random.Random(1)
+        scalars = [None, True, 0, -(2**53) + 1, 1e300, -0.0, 0.1, "", 'é😀"\\\n\0\x7f\u2028', "\ud800"]
+
+        def made(depth):
+            members = [made(depth - 1) for _ in range(chance.randrange(4))] if depth else []
+            keyed = dict(zip(("__proto__", "\udfff", 1), members))
+            return chance.choice((members, keyed, chance.choice(scalars)))
+
+        for value in [*(made(4) for _ in range(1000)), 'a"é' * 400_000]:
+            self.assertEqual(repr(to_json(value)), repr(json.loads(json.dumps(value))))
+
+    def test_writing_stops_at_the_limit(self):
+        doubled = []
+        for _ in range(100):
+            doubled = [doubled, doubled]
+        for value in (doubled, itertools.count(), range(10**18), b"x" * 800, ["x" * 10**6] * 100_000):
+            with self.assertRaisesRegex(Refusal, "larger than the limit of 1000 bytes"):
+                to_json(value, limit=1000)
 
     def test_what_json_cannot_carry_is_refused_with_its_place(self):
         loop = []

@@ -1,3 +1,5 @@
+import json
+import random
 import sys
 import unittest
 from datetime import date, datetime, time, timedelta, timezone
@@ -5,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from uuid import UUID
 
+from toolspan_host.results import to_json
 from toolspan_host.schema.shape import Mismatch
 
 from .defined import define
@@ -33,6 +36,9 @@ class SchemaTest(unittest.TestCase):
             "Annotated[int, 'How many'] = 3": {**INTEGER, "description": "How many", "default": 3},
             "NewType('Id', int)": INTEGER,
             "date": {"type": "string", "format": "date"},
+            "int = None": INTEGER,
+            "int = 2**63": INTEGER,
+            "Any = range(10**12)": {},
             "Any": {},
             "object = object()": {},
         }.items():
@@ -73,6 +79,33 @@ class SchemaTest(unittest.TestCase):
             },
         )
 
+    def test_the_docstring_tells_what_the_signature_does_not(self):
+        signature, _ = define("""
+            def f(tags, **options):
+                '''Args:
+                    tags (list of str): Labels.
+                    limit: How many.
+                '''
+        """)
+        self.assertEqual(
+            signature.input_schema["properties"],
+            {"tags": {"description": "(list of str) Labels."}, "limit": {"description": "How many."}},
+        )
+
+    def test_a_result_promises_no_format_that_python_may_not_keep(self):
+        for hint, schema in {"int": INTEGER, "datetime": STRING, "timedelta": STRING}.items():
+            self.assertEqual(define(f"def f() -> {hint}: pass")[0].output_schema, schema)
+
+    def test_records_that_share_each_other_give_a_small_schema(self):
+        for fields in (lambda n: [n + 1, n + 1] * (n < 29), lambda n: range(30)):
+            classes = [
+                f"class C{n}(TypedDict):\n  a: int\n"
+                + "".join(f"  f{at}: C{to}\n" for at, to in enumerate(fields(n)))
+                for n in range(30)
+            ]
+            signature, _ = define("".join(classes) + "def f(x: C0): pass")
+            self.assertLess(len(json.dumps(signature.input_schema)), 100_000)
+
     def test_progress_is_hidden_only_when_it_is_meant_to_be_called(self):
         for parameter, shown in {
             "progress=print": [],
@@ -98,6 +131,7 @@ class ArgumentsTest(unittest.TestCase):
             ("bytes", "AP8=", b"\0\xff"),
             ("tuple[int, Path]", [1, "a"], (1, Path("a"))),
             ("tuple[int, ...]", [1, 2], (1, 2)),
+            ("dict[bool, int]", {"true": 1}, {True: 1}),
             ("frozenset[str]", ["a"], frozenset("a")),
             ("dict[int, list[date]]", {"1": ["2030-01-31"]}, {1: [date(2030, 1, 31)]}),
         ]:
@@ -105,12 +139,41 @@ class ArgumentsTest(unittest.TestCase):
                 got = define(f"def f(x: {hint}): return x")[0].call({"x": given})
                 self.assertEqual((got, type(got)), (expected, type(expected)))
 
+    def test_any_annotation_takes_its_own_json_whole_and_takes_or_names_any_other(self):
+        chance = random.Random(1)
+        scalars = [("int", 3), ("float", 0.5), ("str", "\ud800"), ("bool", True), ("date", "2030-01-31")]
+        scalars += [("Decimal", "1.10"), ("Path", "a"), ("timedelta", "PT90S"), ("Literal['a', 1]", 1)]
+
+        def made(depth):
+            if not depth:
+                return chance.choice(scalars)
+            hint, value = made(depth - 1)
+            return chance.choice(
+                [
+                    (f"list[{hint}]", [value]),
+                    (f"set[int] | tuple[{hint}, None]", [value, None]),
+                    (f"dict[int, {hint}]", {"-1": value}),
+                    (f"Optional[Annotated[{hint}, 'Hint']]", value),
+                ]
+            )
+
+        for _ in range(300):
+            hint, value = made(chance.randrange(4))
+            signature, _ = define(f"def f(x: {hint}): return x")
+            self.assertEqual(to_json(signature.call({"x": value})), value, hint)
+            try:
+                signature.call({"x": made(chance.randrange(4))[1]})
+            except Mismatch as mismatch:
+                self.assertRegex(str(mismatch), "^x.*: expected")
+
     def test_a_value_that_cannot_become_its_type_is_named(self):
         for hint, given, message in [
             ("list[date]", ["2030-02-30"], r'^x\[0\]: expected a date.*"2030-02-30"'),
             ("int", 2**63, "lost digits"),
             ("int", True, "expected integer"),
             ("bytes", "not base64!", "expected base64"),
+            ("set", [[]], "items that a set can hold"),
+            ("dict[int, str]", {"1": "a", "1.0": "b"}, "keys that differ"),
             ("Literal[1]", True, "expected one of"),
         ]:
             with self.subTest(hint), self.assertRaisesRegex(Mismatch, message):

@@ -27,6 +27,15 @@ class Order(BaseModel):
 
 
 class PydanticTest(unittest.TestCase):
+    def test_an_infinite_default_or_bound_is_left_out(self):
+        signature, _ = define(
+            MODELS
+            + "class Span(BaseModel):\n  top: float = 1e999\ndef f(a: Span, b: float = Field(le=1e999)): pass"
+        )
+        properties = to_json(signature.input_schema)["properties"]
+        self.assertEqual(properties["a"]["properties"]["top"], {"title": "Top", "type": "number"})
+        self.assertEqual(properties["b"], {"type": "number"})
+
     def test_a_model_has_a_nested_schema_and_arrives_as_an_instance(self):
         signature, module = define(MODELS + "def f(orders: list[Order]) -> Order: return orders[0]")
         schema = signature.input_schema

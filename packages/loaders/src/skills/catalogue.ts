@@ -1,10 +1,9 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Problem } from '@toolspan/tools-generics';
+import type { Problem, Skill } from '@toolspan/tools-generics';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
 import { isInside } from '../paths.ts';
 import { readSkill } from './read-skill.ts';
-import type { Skill } from './skill.ts';
 import { entriesIn } from './skill-files.ts';
 
 /** A place to look for skills: one skill, its SKILL.md, or a folder of skills. */

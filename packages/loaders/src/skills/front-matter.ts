@@ -1,5 +1,5 @@
+import type { Leniency } from '@toolspan/tools-generics';
 import { copyAsJson, isRecord, setOwn } from '@toolspan/tools-generics/internal';
-import type { Leniency } from './skill.ts';
 
 export interface Document {
   frontMatter: Record<string, unknown>;

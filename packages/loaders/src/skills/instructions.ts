@@ -1,5 +1,4 @@
-import { type Message, textOf, toolError } from '@toolspan/tools-generics';
-import type { Skill } from './skill.ts';
+import { type Message, type Skill, textOf, toolError } from '@toolspan/tools-generics';
 import { listFiles } from './skill-files.ts';
 
 const PLACEHOLDER = /\$ARGUMENTS(?:\[(\d+)\]|\b)|\$\{(?:CLAUDE_)?SKILL_DIR\}|\{baseDir\}|\$(\d)(?![.,]?\d)/g;

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import {
   type AgentHandle,
   type Problem,
+  type Skill,
   type Tool,
   type ToolLike,
   type ToolSource,
@@ -11,7 +12,6 @@ import { DEFAULT_MAX_FILE_BYTES, defineTool, nearNames, toTool } from '@toolspan
 import type { LoadOptions } from '../load-options.ts';
 import { type Catalogue, catalogueReader, type Listing, type SkillFolder } from './catalogue.ts';
 import { renderInstructions, skillsStartedIn } from './instructions.ts';
-import type { Skill } from './skill.ts';
 import { codeOf, loadCode, pythonFor } from './skill-code.ts';
 import { readTool, runTool, type SkillAccess, startTool } from './skill-tools.ts';
 

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
+import type { Leniency, Skill } from '@toolspan/tools-generics';
 import { type Document, plainText, readDocument } from './front-matter.ts';
-import { type Leniency, MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, type Skill } from './skill.ts';
 
+export const MAX_DESCRIPTION_LENGTH = 1024;
+const MAX_NAME_LENGTH = 64;
 const NAME_FORMAT = /^[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
 
 /** Makes a skill of whatever is usable, and notes what it had to forgive. Throws if nothing is usable. */

@@ -1,12 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { ToolSource } from '@toolspan/tools-generics';
+import type { Skill, ToolSource } from '@toolspan/tools-generics';
 import type { LoadOptions } from '../load-options.ts';
 import { displayPath, isInside } from '../paths.ts';
 import { findPython } from '../python/find-python.ts';
 import { loadPytool } from '../python/load-pytool.ts';
 import { loadTools } from '../tool-folder/load-tools.ts';
-import type { Skill } from './skill.ts';
 
 /** The skill's `pytool.py` and `tools` folder, as far as it has them now. */
 export function codeOf(skill: Pick<Skill, 'folder'>): string[] {

@@ -1,9 +1,8 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { toolError } from '@toolspan/tools-generics';
+import { type Skill, toolError } from '@toolspan/tools-generics';
 import { nearNames } from '@toolspan/tools-generics/internal';
 import { isInside } from '../paths.ts';
-import type { Skill } from './skill.ts';
 
 const MAX_FILES_LISTED = 200;
 const MAX_FOLDERS_LISTED = 1000;

@@ -2,15 +2,16 @@ import { statSync } from 'node:fs';
 import {
   type CallContext,
   type CallReview,
+  type Skill,
   type Tool,
   toolError,
   wrapMCPTool,
 } from '@toolspan/tools-generics';
 import type { Listing } from './catalogue.ts';
 import { readResource } from './read-resource.ts';
+import { MAX_DESCRIPTION_LENGTH } from './read-skill.ts';
 import { runScript } from './run-script.ts';
 import { commandFor, scriptEnvironment } from './script-command.ts';
-import { MAX_DESCRIPTION_LENGTH, type Skill } from './skill.ts';
 import { pathInSkill, resolveInSkill } from './skill-files.ts';
 
 /** What the tools need from their source. */

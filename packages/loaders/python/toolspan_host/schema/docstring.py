@@ -82,7 +82,7 @@ def _read_numpy(lines: list[str], at: int, docstring: Docstring) -> int | None:
 
 def _numpy_result(head: str, rest: str) -> str:
     """The head is a name or a type, unless it reads as a sentence."""
-    return rest if rest and re.fullmatch(r"\S+(?: ?:.*)?", head) else _joined([head, rest])
+    return rest if rest and re.fullmatch(r"\S+(?: ?: ?\S*)?", head) else _joined([head, rest])
 
 
 def _read_google(lines: list[str], at: int, docstring: Docstring) -> int | None:

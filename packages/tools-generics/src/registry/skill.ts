@@ -15,7 +15,7 @@ export interface Leniency {
   line?: number | undefined;
 }
 
-/** A folder with a SKILL.md. */
+/** A folder with a SKILL.md, as `@toolspan/loaders` reads it and `@toolspan/check` judges it. */
 export interface Skill {
   name: string;
   description: string;
@@ -30,6 +30,3 @@ export interface Skill {
   userOnly: boolean;
   leniencies: readonly Leniency[];
 }
-
-export const MAX_NAME_LENGTH = 64;
-export const MAX_DESCRIPTION_LENGTH = 1024;
