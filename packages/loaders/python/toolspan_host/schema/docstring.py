@@ -74,9 +74,11 @@ def _read_numpy(lines: list[str], at: int, docstring: Docstring) -> int | None:
         if not entry:
             return start if index else None  # Prose follows the entries.
         kind = entry[2] or ""
-        # With nothing under it, `name : text` may hold a description where the type belongs.
-        is_prose = not rest and len(kind.split()) > 1
-        _note(docstring, entry[1], "" if is_prose else kind, kind.strip() if is_prose else rest)
+        # Some write a description in place of the type, which has a space before its colon and text below.
+        is_prose = len(kind.removesuffix(", optional").split()) > 1 and not (
+            rest and head[len(entry[1])] == " "
+        )
+        _note(docstring, entry[1], *(("", _joined([kind, rest])) if is_prose else (kind, rest)))
     return end
 
 
