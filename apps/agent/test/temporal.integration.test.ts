@@ -1,9 +1,13 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
+import { runWorker } from '@toolspan/temporal/worker';
 import getPort from 'get-port';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { sandboxWithModel } from './command.ts';
 
 const TEMPORAL = process.env.TOOLSPAN_TEST_TEMPORAL ?? 'temporal';
@@ -34,7 +38,19 @@ def pay():
 def big(size: int):
     return "x" * size
 
+def recall(note: str):
+    seen = len(_agent.history)
+    answer = _agent.run("Inner")
+    _agent.history.append({"role": "user", "content": note})
+    return [seen, answer]
+
+def forget():
+    _agent.flush_history()
+    _agent.system = "Afresh."
+
 def _load_pytool(agent):
+    global _agent
+    _agent = agent
     agent.req["instructions"] += " From the pytool."
 `;
 const IDEMPOTENT = `
@@ -212,4 +228,73 @@ it('runs graphs, calls and long runs within its limits, and keeps keys out of th
   );
   expect(history.filter((payload) => payload.includes('"held"')).length).toBeGreaterThan(1);
   expect(history.filter((payload) => payload.includes(KEY))).toEqual([]);
+});
+
+it("gives a tool's agent handle the run, and takes its edits back", { timeout: 300_000 }, async () => {
+  // The second row is too long to stand in the history.
+  const long = 'x'.repeat(10_000);
+  const { server, worker, batch, results } = await site('handle', { 'in.csv': `id\nshort\n${long}\n` });
+  await worker('-m', 'openai-chat:any');
+  for (const [row, prompt] of [
+    ['1', 'short'],
+    ['2', long],
+  ]) {
+    const texts = (back) => server.requests.at(-back).messages.map(({ text }) => text);
+    server.script(
+      { calls: [{ name: 'recall', input: { note: 'A note' } }] },
+      'from inside',
+      { calls: [{ name: 'forget', input: {} }] },
+      'done',
+    );
+    expect(await batch(`${row}.jsonl`, '-p', '{{ id }}', '--row', row).ended).toMatchObject({ code: 0 });
+    expect(results(`${row}.jsonl`)[0].usedTools[0].output).toEqual([2, 'from inside']);
+    expect(texts(3).join('')).toMatch(new RegExp(`^${prompt}\\s*Inner$`));
+    expect([texts(2)[0], texts(2).at(-1)]).toEqual([prompt, 'A note']);
+    expect(texts(1)).not.toContain(prompt);
+    expect(server.requests.at(-1).system).toBe('Afresh.');
+  }
+});
+
+it('logs in with a certificate, and says what is wrong with a login', { timeout: 300_000 }, async () => {
+  const box = await site('tls', { 'in.csv': 'size\n3\n' });
+  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(box.cwd, name));
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=cluster.test';
+  const extensions = ['subjectAltName=DNS:cluster.test', 'basicConstraints=critical,CA:FALSE'].flatMap(
+    (one) => ['-addext', one],
+  );
+  execFileSync('openssl', [...request.split(' '), ...extensions, '-keyout', key, '-out', cert], {
+    stdio: 'pipe',
+  });
+
+  // The development server has no TLS of its own.
+  const pems = { key: readFileSync(key), cert: readFileSync(cert), ca: readFileSync(cert) };
+  const front = createServer({ ...pems, requestCert: true, ALPNProtocols: ['h2'] }, (socket) =>
+    pipeline(socket, connect(Number(address.split(':')[1]), '127.0.0.1'), socket, () => {}),
+  );
+  await once(front.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void front.close());
+
+  const on = ['--temporal', `127.0.0.1:${front.address().port}`, '--queue', 'tls'];
+  const trust = { TEMPORAL_TLS_SERVER_CA_CERT_PATH: cert, TEMPORAL_TLS_SERVER_NAME: 'cluster.test' };
+  const env = { ...trust, TEMPORAL_TLS_CLIENT_CERT_PATH: cert, TEMPORAL_TLS_CLIENT_KEY_PATH: key };
+  const worker = (given) => box.start(['worker', ...on, '--pytool', 'shop.py'], { env: given });
+  const batch = (given) =>
+    box.start(['batch', 'in.csv', '--out', 'out.jsonl', '--call', 'big', ...on], { env: given });
+  worker(env);
+  expect(await batch(env).ended).toMatchObject({ code: 0 });
+  expect(box.results('out.jsonl')).toMatchObject([{ output: 'xxx' }]);
+
+  expect((await worker(trust).ended).stderr).toContain('over TLS');
+  for (const start of [worker, batch])
+    expect((await start({ ...env, TEMPORAL_NAMESPACE: 'other' }).ended).stderr).toContain(
+      'no namespace "other"',
+    );
+  expect((await batch({ ...env, TEMPORAL_TLS_CLIENT_KEY_PATH: '' }).ended).stderr).toContain('Set both');
+});
+
+it('stops a worker whose signal aborts as it starts', { timeout: 300_000 }, async () => {
+  const [model, onReady] = [vi.fn(), vi.fn()];
+  await runWorker({ address, model, onReady, signal: AbortSignal.abort() });
+  expect(onReady).not.toHaveBeenCalled();
 });

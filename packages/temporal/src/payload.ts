@@ -1,13 +1,14 @@
 import type { RunResult } from '@toolspan/loop';
 import { textOf, type UsedTool } from '@toolspan/tools-generics';
 import { contentOf } from '@toolspan/tools-generics/internal';
+import type { RunEdits } from './protocol.ts';
 
 /** Temporal refuses a payload past 2 MB. */
-export const MAX_PAYLOAD_BYTES = 1_500_000;
+const MAX_PAYLOAD_BYTES = 1_500_000;
 /** More than a model is shown of one result. */
 const KEPT_CHARS = 100_000;
 
-export function bytesOf(value: unknown): number {
+function bytesOf(value: unknown): number {
   return new TextEncoder().encode(JSON.stringify(value)).length;
 }
 
@@ -33,8 +34,20 @@ export function boundedRecord(record: UsedTool, isForModel: boolean): UsedTool {
     return { ...small, error: { code: error?.code ?? 'tool_error', message: note } };
   return {
     ...small,
-    output: `${text.slice(0, KEPT_CHARS / 2)}\n…\n${text.slice(-KEPT_CHARS / 2)}\n[${note}]`,
+    output: `${text.slice(0, KEPT_CHARS / 2)}\n…\n${text.slice(-KEPT_CHARS / 2)}\n[${note}]`.replace(
+      /\p{Surrogate}/gu,
+      '',
+    ),
   };
+}
+
+/** A record with what its tool has changed in the run. If the two don't fit, the call fails and nothing changes. */
+export function withEdits(record: UsedTool, edits: RunEdits | undefined): UsedTool & { edits?: RunEdits } {
+  if (!edits) return record;
+  if (bytesOf({ ...record, edits }) <= MAX_PAYLOAD_BYTES) return { ...record, edits };
+  const { output, content, ...facts } = record;
+  const message = `The call was made, but its result and its edits to the run pass the limit on Temporal, ${MAX_PAYLOAD_BYTES} bytes.`;
+  return { ...facts, input: null, error: { code: 'tool_error', message } };
 }
 
 /** A run's result that fits. Its largest records give up their input and output first. */

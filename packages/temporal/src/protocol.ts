@@ -17,8 +17,8 @@ import type {
 export const PROTOCOL_VERSION = 1;
 /** The type of a failed row's failure, whose detail is the row's result. */
 export const ROW_FAILED = 'RowFailed';
-/** The query by which an activity reads a request that is kept out of the history. */
-export const HELD_REQUEST = 'heldRequest';
+/** The query by which an activity reads a value that is kept out of the history. */
+export const HELD_VALUE = 'heldValue';
 
 type LoopSettings = Pick<
   AgentOptions,
@@ -77,18 +77,32 @@ export interface Scope {
   settings: Pick<RunSettings, 'model' | 'deny'>;
 }
 
-export type SentRequest = { request: Omit<ModelRequest, 'signal'> } | { held: number; pages: number };
+/** A value, or how to read it from its workflow. */
+export type Sent<T> = { value: T } | { held: number; pages: number };
 export type SentReply = { events: ModelEvent[] } | { error: { code: ModelErrorCode; message: string } };
 
-export interface RunStart {
+/** What a tool's agent handle shows of a run. */
+export interface RunState {
   system: string;
   history: Message[];
 }
 
+export interface RunEdits {
+  system?: string;
+  /** The new history. A number stands for the message that had that place. */
+  history?: (Message | number)[];
+  /** For a history that was only added to, so that calls side by side can each add to it. */
+  added?: Message[];
+}
+
 export interface Activities {
   describe(order: Order): Promise<Setup>;
-  prepare(scope: Scope, start: RunStart): Promise<RunStart>;
-  requestReply(scope: Scope, sent: SentRequest): Promise<SentReply>;
-  callTool(scope: Scope, request: ToolRequest): Promise<UsedTool>;
+  prepare(scope: Scope, start: RunState): Promise<RunState>;
+  requestReply(scope: Scope, sent: Sent<Omit<ModelRequest, 'signal'>>): Promise<SentReply>;
+  callTool(
+    scope: Scope,
+    request: ToolRequest,
+    run?: Sent<RunState>,
+  ): Promise<UsedTool & { edits?: RunEdits }>;
   writeOutput(scope: Scope, text: string): Promise<void>;
 }

@@ -1,2 +1,1 @@
-export type { WorkerTools } from './worker/catalog.ts';
 export { runWorker, type WorkerOptions } from './worker/run-worker.ts';

@@ -27,6 +27,7 @@ export async function run(invocation: Invocation): Promise<number> {
       model: (name) => openModel(workspace, name),
       rules: policy,
       limits: callOptions.limits,
+      callTool: callOptions.callTool,
       defaults: { ...runSettings(workspace), system: systemPrompt(workspace) },
       agent: await callHandles(workspace),
       concurrency: flags.concurrency,

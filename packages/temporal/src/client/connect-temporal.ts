@@ -11,7 +11,7 @@ import { callShape, graphShape, type JobShape, promptShape } from '@toolspan/bat
 import type { GraphPlan } from '@toolspan/graph';
 import type { JsonObject } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { type Address, connectTo, DEFAULT_QUEUE } from '../address.ts';
+import { type ClusterAddress, connectTo } from '../address.ts';
 import { graphHash } from '../graph-hash.ts';
 import { checkSize } from '../payload.ts';
 import {
@@ -24,7 +24,7 @@ import {
 } from '../protocol.ts';
 import { batchIdOf } from './batch-id.ts';
 
-export interface ClusterOptions extends Address {
+export interface ClusterOptions extends ClusterAddress {
   /** The batch's results file. A small file beside it names the batch's workflows. */
   out: string;
   /** Stops the wait for a worker. */
@@ -42,9 +42,11 @@ export interface Cluster {
 
 const DEFAULT_CONCURRENCY = 64;
 
+/** Connects a batch to its cluster. Rejects if the cluster or the namespace is not there. */
 export async function connectTemporal(options: ClusterOptions): Promise<Cluster> {
-  const { namespace, taskQueue = DEFAULT_QUEUE, out } = options;
-  const connection = await connectTo(options, (target) => Connection.connect(target));
+  const { connection, namespace, taskQueue } = await connectTo(options, (target) =>
+    Connection.connect(target),
+  );
   const { workflow } = new Client({ connection, namespace });
 
   function until<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
@@ -71,7 +73,7 @@ export async function connectTemporal(options: ClusterOptions): Promise<Cluster>
       throw error instanceof WorkflowFailedError ? new BatchError(messageOf(error.cause ?? error)) : error;
     });
     const shape = shapeOf(setup);
-    const batchId = batchIdOf(out);
+    const batchId = batchIdOf(options.out);
     return {
       ...shape,
       concurrency: shape.concurrency ?? DEFAULT_CONCURRENCY,

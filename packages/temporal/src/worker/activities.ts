@@ -1,5 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { ModelError, type ModelEvent, type ModelRequest } from '@toolspan/provider';
+import { ModelError, type ModelEvent } from '@toolspan/provider';
 import {
   callTool,
   createApprover,
@@ -8,15 +8,16 @@ import {
   type UsedTool,
 } from '@toolspan/tools-generics';
 import { detachedAgent, messageOf } from '@toolspan/tools-generics/internal';
-import { boundedRecord, checkSize } from '../payload.ts';
-import { type Activities, HELD_REQUEST, type SentRequest } from '../protocol.ts';
+import { boundedRecord, checkSize, withEdits } from '../payload.ts';
+import { type Activities, HELD_VALUE, type Sent } from '../protocol.ts';
 import { Catalog, type WorkerTools } from './catalog.ts';
+import { editsOf, stepHandle } from './step-handle.ts';
 
 const HEARTBEAT_MS = 1000;
 
 export function createActivities(offer: WorkerTools): Activities {
   const catalog = new Catalog(offer);
-  const { rules = {}, limits, repair } = offer;
+  const { rules = {}, limits, repair, callTool: makeCall = callTool } = offer;
   return {
     describe: (order) =>
       attend("The description of the worker's tools and graph", () => catalog.describe(order)),
@@ -30,7 +31,7 @@ export function createActivities(offer: WorkerTools): Activities {
 
     requestReply: (scope, sent) =>
       attend("The model's reply", async ({ cancellationSignal: signal }) => {
-        const request = await readRequest(sent);
+        const request = await receive(sent);
         const events: ModelEvent[] = [];
         try {
           for await (const event of (await catalog.modelOf(scope)).stream({ ...request, signal }))
@@ -43,26 +44,22 @@ export function createActivities(offer: WorkerTools): Activities {
         }
       }),
 
-    callTool: (scope, request) =>
+    callTool: (scope, request, sent) =>
       attend("The call's record", async ({ cancellationSignal: signal, info }) => {
         const registry = catalog.registryOf(scope);
         const approve = createApprover({
           ...rules,
           deny: [...(rules.deny ?? []), ...(scope.settings.deny ?? [])],
         });
-        const record =
-          info.attempt > 1 && !isRepeatable(request, registry)
-            ? notRepeated(request)
-            : await callTool(request, {
-                registry,
-                approve,
-                limits,
-                repair,
-                signal,
-                agent: offer.agent?.(),
-              });
+        if (info.attempt > 1 && !isRepeatable(request, registry)) return notRepeated(request);
+        const run = sent && (await receive(sent));
+        const agent = run ? stepHandle(run, offer.agent) : offer.agent?.();
+        const record = await makeCall(request, { registry, approve, limits, repair, signal, agent });
         if (record.error?.code === 'cancelled') signal.throwIfAborted();
-        return boundedRecord(record, scope.work.kind !== 'call');
+        return withEdits(
+          boundedRecord(record, scope.work.kind !== 'call'),
+          run && agent && editsOf(agent, run),
+        );
       }),
 
     writeOutput: (scope, text) =>
@@ -95,19 +92,19 @@ async function attend<T>(what: string, work: (context: Context) => Promise<T>): 
   }
 }
 
-async function readRequest(sent: SentRequest): Promise<ModelRequest> {
-  if ('request' in sent) return sent.request;
+async function receive<T>(sent: Sent<T>): Promise<T> {
+  if ('value' in sent) return sent.value;
   const { client, info } = Context.current();
   const { workflowId = '', runId } = info.workflowExecution ?? {};
   const workflow = client.workflow.getHandle(workflowId, runId);
   try {
     let text = '';
     for (let page = 0; page < sent.pages; page++)
-      text += await workflow.query<string, [number, number]>(HELD_REQUEST, sent.held, page);
+      text += await workflow.query<string, [number, number]>(HELD_VALUE, sent.held, page);
     return JSON.parse(text);
   } catch (error) {
     throw ApplicationFailure.retryable(
-      `The request could not be read from its workflow: ${messageOf(error)}`,
+      `The conversation could not be read from its workflow: ${messageOf(error)}`,
     );
   }
 }

@@ -6,6 +6,7 @@ import type {
   AgentHandle,
   ApprovalPolicy,
   CallOptions,
+  callTool,
   RegisteredTool,
   ToolRegistry,
 } from '@toolspan/tools-generics';
@@ -32,7 +33,9 @@ export interface WorkerTools extends Pick<CallOptions, 'limits' | 'repair'> {
   rules?: Pick<ApprovalPolicy, 'allow' | 'ask' | 'deny' | 'yes' | 'hint'> | undefined;
   /** For what a batch leaves out. A graph's nodes take their default system prompt from the graph's options. */
   defaults?: RunSettings | undefined;
-  /** Makes each call's `context.agent`. */
+  /** Makes one call, in place of `callTool`: to trace it, for example. */
+  callTool?: typeof callTool | undefined;
+  /** Makes the handle through which a tool runs a prompt of its own, on this worker. Without it, that fails. */
   agent?: (() => AgentHandle | undefined) | undefined;
 }
 

@@ -1,15 +1,16 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { type Address, connectTo, DEFAULT_QUEUE } from '../address.ts';
+import { type ClusterAddress, connectTo } from '../address.ts';
 import { createActivities } from './activities.ts';
 import type { WorkerTools } from './catalog.ts';
 
-export interface WorkerOptions extends Address, WorkerTools {
-  /** How many model requests and calls this worker does side by side. */
+export interface WorkerOptions extends ClusterAddress, WorkerTools {
+  /** How many model requests and calls this worker does side by side. By default, 16. */
   concurrency?: number | undefined;
   /** Stops the worker. What it can't finish at once goes on elsewhere. */
   signal?: AbortSignal | undefined;
+  /** Called once the worker takes work. */
   onReady?: (() => void) | undefined;
   /** Gets the SDK's warnings. With it, this function sets up the SDK's runtime, which a process can do only once. */
   onLog?: ((message: string) => void) | undefined;
@@ -19,14 +20,7 @@ const DEFAULT_CONCURRENCY = 16;
 
 /** Takes work from a task queue until the signal aborts. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
-  const {
-    namespace,
-    taskQueue = DEFAULT_QUEUE,
-    concurrency = DEFAULT_CONCURRENCY,
-    signal,
-    onReady,
-    onLog,
-  } = options;
+  const { concurrency = DEFAULT_CONCURRENCY, signal, onReady, onLog } = options;
   if (onLog) {
     const logger = new DefaultLogger('WARN', ({ message, meta }) =>
       onLog([message, meta?.error].filter(Boolean).join(': ')),
@@ -37,7 +31,9 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
       telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
     });
   }
-  const connection = await connectTo(options, (target) => NativeConnection.connect(target));
+  const { connection, namespace, taskQueue } = await connectTo(options, (target) =>
+    NativeConnection.connect(target),
+  );
   try {
     const worker = await Worker.create({
       connection,
@@ -54,11 +50,12 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
       stickyQueueScheduleToStartTimeout: '3 s',
       shutdownGraceTime: '2 s',
     });
-    if (signal?.aborted) return;
+    // Only a worker that has run lets go of its connection.
+    const running = worker.run();
     const stop = (): void => worker.shutdown();
     signal?.addEventListener('abort', stop);
-    const running = worker.run();
-    onReady?.();
+    if (signal?.aborted) stop();
+    else onReady?.();
     await running.finally(() => signal?.removeEventListener('abort', stop));
   } finally {
     await connection.close();

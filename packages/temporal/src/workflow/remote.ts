@@ -1,14 +1,8 @@
-import {
-  ActivityFailure,
-  defineQuery,
-  proxyActivities,
-  rootCause,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { ActivityFailure, proxyActivities, rootCause, workflowInfo } from '@temporalio/workflow';
 import { GRAPH_SOURCE, type PickedTools } from '@toolspan/graph/internal';
 import { type Model, ModelError, type ModelRequest } from '@toolspan/provider';
 import {
+  type AgentHandle,
   type CallScope,
   callTool,
   type RegisteredTool,
@@ -17,13 +11,11 @@ import {
 } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { checkSize } from '../payload.ts';
-import { type Activities, type AgentFacts, HELD_REQUEST, type Scope } from '../protocol.ts';
+import type { Activities, AgentFacts, RunEdits, RunState, Scope, Sent } from '../protocol.ts';
+import { sending } from './held.ts';
 
 /** Temporal ends a workflow at 50 MB or 51,200 events. Stopping short of that keeps the row's result. */
 const MAX_HISTORY = { bytes: 40_000_000, events: 45_000 };
-const INLINE_CHARS = 8000;
-/** Even if each character is escaped, a page stays under the limit of a payload. */
-const PAGE_CHARS = 250_000;
 
 // The calls' own limits end a slow activity. Only a worker's silence makes Temporal try another.
 const activities: Activities = proxyActivities<Activities>({
@@ -44,40 +36,22 @@ export async function act<T>(activity: (all: Activities) => Promise<T>): Promise
   }
 }
 
-/**
- * A maker of models whose requests are activities. Each request repeats the whole conversation, so the history
- * would grow with the square of the steps. A large one therefore stays here, and its activity reads it by query.
- */
-export function remoteModels(): (scope: Scope, facts: AgentFacts) => Model {
-  const held = new Map<number, string>();
-  let count = 0;
-  setHandler(
-    defineQuery<string, [number, number]>(HELD_REQUEST),
-    (id, page) => held.get(id)?.slice(page * PAGE_CHARS, (page + 1) * PAGE_CHARS) ?? '',
-  );
-
-  async function* stream(
-    scope: Scope,
-    { signal, tools, ...rest }: ModelRequest,
-  ): ReturnType<Model['stream']> {
+/** A model whose requests are activities. */
+export function remoteModel(scope: Scope, { model }: AgentFacts): Model {
+  async function* stream({ signal, tools, ...rest }: ModelRequest): ReturnType<Model['stream']> {
     const offered = tools?.map(({ name, description, inputSchema, examples }) => ({
       name,
       description,
       inputSchema,
       examples,
     }));
-    const request = { ...rest, tools: offered };
-    const text = JSON.stringify(request);
-    const id = count++;
-    held.set(id, text);
-    const sent =
-      text.length > INLINE_CHARS ? { held: id, pages: Math.ceil(text.length / PAGE_CHARS) } : { request };
-    const reply = await act(({ requestReply }) => requestReply(scope, sent)).finally(() => held.delete(id));
+    const reply = await sending({ ...rest, tools: offered }, (sent) =>
+      act(({ requestReply }) => requestReply(scope, sent)),
+    );
     if ('error' in reply) throw new ModelError(reply.error.code, reply.error.message);
     yield* reply.events;
   }
-
-  return (scope, { model }) => ({ id: 'none', ...model, stream: (request) => stream(scope, request) });
+  return { id: 'none', ...model, stream };
 }
 
 /** Tools that can be listed here, and that only a worker can run. */
@@ -94,19 +68,38 @@ export function remoteTools(scope: Scope, { tools, prepares }: AgentFacts): Pick
 }
 
 /** Makes a call as an activity. Tool search and nested nodes are part of the run, and stay in the workflow. */
-export function routeCall(request: ToolRequest, callScope: CallScope): Promise<UsedTool> {
+export async function routeCall(request: ToolRequest, callScope: CallScope): Promise<UsedTool> {
   const tool = callScope.registry.getTool(request.name) as (RegisteredTool & { scope: Scope }) | undefined;
   if (!tool || tool.source === GRAPH_SOURCE || tool.source === 'tool search')
     return callTool(request, callScope);
-  return remoteCall(tool.scope, request);
+  const { agent } = callScope;
+  if (!agent) return remoteCall(tool.scope, request);
+  const before = { system: agent.system, history: [...agent.history] };
+  const { edits, ...record } = await sending(before, (run) => remoteCall(tool.scope, request, run));
+  if (edits) applyEdits(agent, before, edits);
+  return record;
 }
 
-export function remoteCall(scope: Scope, request: ToolRequest): Promise<UsedTool> {
-  return act(({ callTool }) => callTool(scope, checkSize(request, "The call's input"))).catch((error) => ({
-    tool: request.name,
-    input: null,
-    error: { code: 'unavailable', message: messageOf(error) },
-    durationMs: 0,
-    repairs: [],
-  }));
+function applyEdits(agent: AgentHandle, before: RunState, { system, history, added = [] }: RunEdits): void {
+  if (system !== undefined) agent.system = system;
+  if (history)
+    agent.history = history.flatMap((one) => (typeof one === 'number' ? (before.history[one] ?? []) : one));
+  agent.history.push(...added);
+}
+
+export function remoteCall(
+  scope: Scope,
+  request: ToolRequest,
+  run?: Sent<RunState>,
+): ReturnType<Activities['callTool']> {
+  return act(({ callTool }) => callTool(scope, checkSize(request, "The call's input"), run)).catch(
+    (error) => ({
+      tool: request.name,
+      input: null,
+      error: { code: 'unavailable', message: messageOf(error) },
+      durationMs: 0,
+      repairs: [],
+      id: request.id,
+    }),
+  );
 }

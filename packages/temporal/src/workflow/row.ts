@@ -6,7 +6,8 @@ import { createApprover, type JsonObject } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { boundedResult } from '../payload.ts';
 import { type AgentFacts, type Order, ROW_FAILED, type Scope, type Setup, type Task } from '../protocol.ts';
-import { act, remoteCall, remoteModels, remoteTools, routeCall } from './remote.ts';
+import { answerHeldQueries } from './held.ts';
+import { act, remoteCall, remoteModel, remoteTools, routeCall } from './remote.ts';
 import { completeSandbox } from './sandbox-globals.ts';
 
 /** Asks a worker once whether it can do an order, so that a mistake does not fail every row. */
@@ -17,6 +18,7 @@ export function toolspanCheck(order: Order): Promise<Setup> {
 /** One row. If the row fails so does the workflow, which lets Temporal run its id again, and never a finished row's. */
 export async function toolspanRow(order: Order, task: Task): Promise<RowResult> {
   completeSandbox();
+  answerHeldQueries();
   const { work } = order;
   const result = await (work.kind === 'call'
     ? remoteCall(scopeOf(order, ''), { name: work.name, input: task })
@@ -41,7 +43,6 @@ async function run(order: Order, task: Task): Promise<RunResult> {
     approve: createApprover({ deny }),
     limits: { timeoutMs: 0 },
   };
-  const remoteModel = remoteModels();
   const modelOf = (node: string) => remoteModel(scopeOf(order, node), agents[node] as AgentFacts);
   const tools = new Map(
     Object.entries(agents).map(([node, facts]) => [node, remoteTools(scopeOf(order, node), facts)]),

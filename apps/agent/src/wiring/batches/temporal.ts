@@ -1,4 +1,4 @@
-import type { Address, RunSettings } from '@toolspan/temporal';
+import type { ClusterAddress, RunSettings } from '@toolspan/temporal';
 import type { JsonSchema } from '@toolspan/tools-generics';
 import type { Flags } from '../../cli/flags.ts';
 import { UsageError } from '../../cli/usage-error.ts';
@@ -18,15 +18,9 @@ export async function optionalTemporal<T>(loading: Promise<T>): Promise<T> {
   }
 }
 
-export function temporalAddress({ temporal, queue }: Flags): Address {
+export function temporalAddress({ temporal, queue }: Flags): ClusterAddress {
   if (!temporal) throw new UsageError('Name the cluster: --temporal HOST:PORT, such as localhost:7233.');
-  const { TEMPORAL_NAMESPACE, TEMPORAL_API_KEY } = process.env;
-  return {
-    address: temporal,
-    taskQueue: queue,
-    namespace: TEMPORAL_NAMESPACE || undefined,
-    apiKey: TEMPORAL_API_KEY || undefined,
-  };
+  return { address: temporal, taskQueue: queue };
 }
 
 /** What the flags and settings say about runs, as data that a workflow can carry. */
