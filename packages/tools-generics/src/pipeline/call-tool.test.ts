@@ -33,6 +33,10 @@ describe('run', () => {
     expect(record).not.toHaveProperty('output');
   });
 
+  it("cuts off an error's endless message", async () => {
+    expect((await call(() => toolError('x'.repeat(2e6)))).error.message.length).toBe(1_000_001);
+  });
+
   it('keeps the input in the record as it was sent', async () => {
     const record = await call((input) => input.tags.pop(), { input: { tags: ['a'] } });
     expect(record.input).toEqual({ tags: ['a'] });

@@ -8,6 +8,8 @@ import { type CallSetting, RunningCall } from './running-call.ts';
 
 /** Deeper results would overflow the stack of whoever writes them out. */
 const MAX_RESULT_DEPTH = 512;
+/** An error's message is no way round the limit on results. */
+const MAX_MESSAGE_LENGTH = 1_000_000;
 
 /** The run step. It ends when the tool does, or at once on a timeout or cancellation: the tool is then abandoned. */
 export function runWithinLimits(
@@ -32,7 +34,9 @@ export function runWithinLimits(
 
 /** The outcome for anything that a tool throws. */
 export function failureOf(thrown: unknown): Outcome {
-  return failure(isToolError(thrown) ? thrown.code : 'tool_error', messageOf(thrown));
+  const message = messageOf(thrown);
+  const shown = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}…` : message;
+  return failure(isToolError(thrown) ? thrown.code : 'tool_error', shown);
 }
 
 function outcomeOf(returned: unknown, scope: CallScope): Outcome {

@@ -57,6 +57,10 @@ describe('a registry', () => {
     ]);
   });
 
+  it('says so when a source was not awaited', () => {
+    expect(() => new ToolRegistry([Promise.resolve(source('s', 'user'))])).toThrow('Await it');
+  });
+
   it('hides all but the named tools, until the restriction is lifted', () => {
     const registry = new ToolRegistry([source('s', 'user', 'a', 'b')]).restrictTo(['b']);
     expect([names(registry), registry.getTool('a'), registry.getTool('s__a')]).toEqual([

@@ -41,7 +41,9 @@ export async function checkValue(
   options: CheckOptions = {},
 ): Promise<Checked> {
   const standard = standardOf(options.original);
-  const first = standard ? await judgeByStandard(json, standard) : validate(json, schema, judge);
+  const early: Judgement =
+    standard && countParts(json) <= MANY_PARTS ? { value: json } : validate(json, schema, judge);
+  const first: Judgement = standard && !early.issues ? await judgeByStandard(json, standard) : early;
   if (!first.issues) return { ok: true, json, value: first.value, repairs: [] };
 
   const reading = options.repair === false ? undefined : validate(json, schema, repair);
@@ -53,6 +55,17 @@ export async function checkValue(
   if (second.issues) return failed(second.issues);
   const repairs = edits.map(({ path, kind }) => ({ path: formatPath(path, 'input'), kind }));
   return { ok: true, json: value, value: second.value, repairs };
+}
+
+/** A library lists every failure, and millions would fill the memory. So a wider value must pass the JSON Schema first. */
+const MANY_PARTS = 100_000;
+
+function countParts(value: Json): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  return (Array.isArray(value) ? value : Object.values(value)).reduce<number>(
+    (sum, part) => sum + countParts(part),
+    1,
+  );
 }
 
 const PATTERNS_MS = 2000;

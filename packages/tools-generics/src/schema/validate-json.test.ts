@@ -1,6 +1,7 @@
 import { validate } from '@cfworker/json-schema';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
 import { check, integer, list, object, someKey, someValue, string } from '../../test/calls.ts';
 
 describe('validate', () => {
@@ -67,12 +68,15 @@ describe('validate', () => {
     expect((await check(object({ a: field }), { a })).error.message).toBe(`Invalid input for f. ${message}`);
   });
 
-  it('names the first few of a great many failures', async () => {
-    const { error } = await check(object({ ns: list(integer) }), { ns: Array(150_000).fill('x') });
-    expect(error.message).toMatch(
-      /^Invalid input for f. ns\[0\]: .*ns\[11\]: expected integer, got "x"; and more$/,
-    );
-  });
+  it.each([object({ ns: list(integer) }), z.object({ ns: z.array(z.int()) })])(
+    'names the first few of a great many failures (%#)',
+    async (schema) => {
+      const { error } = await check(schema, { ns: Array(150_000).fill('x') });
+      expect(error.message).toMatch(
+        /^Invalid input for f. ns\[0\]: .*ns\[11\]: expected integer, got "x"; and more$/,
+      );
+    },
+  );
 
   it('takes a long list of unique items, and an image in a URI', async () => {
     const schema = object({ ids: { uniqueItems: true }, image: { format: 'uri' } });
