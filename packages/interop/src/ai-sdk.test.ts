@@ -1,4 +1,4 @@
-import { callTool, createApprover, ToolRegistry, wrapMCPTool } from '@toolspan/tools-generics';
+import { callTool, createApprover, ToolRegistry, toolResult, wrapMCPTool } from '@toolspan/tools-generics';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 
@@ -65,6 +65,28 @@ describe.each(['ai', 'ai-6'])('with the package %s', async (name) => {
     expect(log).toEqual(['start 1', 'end 1', 'start 2', 'end 2']);
   });
 
+  it('lets a tool start a run that has the same tools', async () => {
+    const tools = toAiSdk([
+      wrapMCPTool({
+        name: 'delegate',
+        handler: async () => (await generate(tools, [['write', {}]])).told[0].value,
+      }),
+      wrapMCPTool({ name: 'write', annotations: { mutates: true }, handler: () => 'written' }),
+    ]);
+    expect((await generate(tools, [['delegate', {}]])).told).toEqual([{ type: 'text', value: 'written' }]);
+  });
+
+  it.each([
+    [toolResult({ rows: [1, 2] }, [{ type: 'text', text: '2 rows' }]), '2 rows'],
+    [toolResult(2, [{ type: 'text', text: '2 rows' }]), '2 rows'],
+    [[{ type: 'audio', data: 'AAAA', mimeType: 'audio/wav' }], '[audio: 3 bytes of audio/wav, not shown]'],
+  ])('shows the model what the pipeline would (%#)', async (result, value) => {
+    const { told } = await generate(toAiSdk([wrapMCPTool({ name: 'f', handler: () => result })]), [
+      ['f', {}],
+    ]);
+    expect(told).toEqual([{ type: 'text', value }]);
+  });
+
   it('offers a union under an object root, and shows an image as an image', async () => {
     const inputSchema = z.union([z.object({ id: z.number() }), z.object({ url: z.string() })]);
     const shot = wrapMCPTool({
@@ -84,6 +106,7 @@ describe.each(['ai', 'ai-6'])('with the package %s', async (name) => {
       problems: [{ source: 'a.py', message: 'a.py:1: bad syntax' }],
     };
     expect(() => toAiSdk(broken)).toThrow('a.py:1: bad syntax');
+    expect(() => toAiSdk(Promise.resolve(broken))).toThrow('await it');
   });
 
   it("takes the SDK's tools in, with their checks, streams and approvals", async () => {

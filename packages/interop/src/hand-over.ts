@@ -21,10 +21,10 @@ export interface HandedTool {
   name: string;
   description: string;
   inputSchema: JsonSchema;
-  /** Takes a call through the pipeline. Never rejects. */
+  /** Takes a call through the pipeline. Never rejects. Calls that share a `step` object take turns. */
   call(
     input: unknown,
-    from: { id?: string | undefined; signal?: AbortSignal | undefined },
+    from: { step: object | undefined; id?: string | undefined; signal?: AbortSignal | undefined },
   ): Promise<UsedTool>;
 }
 
@@ -41,7 +41,7 @@ export function handOver(given: Tools, options: HandOverOptions, keeps: RegExp =
   );
   if (problems.length && !tools.length) throw new Error(`No tool loaded.\n${problems.join('\n')}`);
   const taken = new Set(tools.map(({ name }) => name).filter((name) => keeps.test(name)));
-  const inTurn = turns();
+  const steps = new WeakMap<object, ReturnType<typeof turns>>();
   return tools.map((tool) => {
     const isWrapped = !hasObjectRoot(tool.inputSchema);
     return {
@@ -50,7 +50,9 @@ export function handOver(given: Tools, options: HandOverOptions, keeps: RegExp =
       inputSchema: isWrapped
         ? wrapped(tool.inputSchema)
         : structuredClone({ properties: {}, ...tool.inputSchema, type: 'object' }),
-      call: (input, { id, signal }) => {
+      call: (input, { step = {}, id, signal }) => {
+        const inTurn = steps.get(step) ?? turns();
+        steps.set(step, inTurn);
         const request = {
           id,
           name: tool.name,
@@ -90,7 +92,10 @@ function wrapped({ $defs, definitions, ...schema }: JsonSchema): JsonSchema {
   return JSON.parse(moved.replace(/"\$ref":"#(?!\/(\$defs|definitions)\/)/g, '$&/properties/input'));
 }
 
-/** Frameworks start all the calls of a step at once. A tool that changes things still runs alone, and in order. */
+/**
+ * Frameworks start all the calls of a step at once. A tool that changes things still runs alone, and in order.
+ * Other runs don't wait: one of them may be nested in the very call that it would wait for.
+ */
 function turns(): (tool: RegisteredTool, call: () => Promise<UsedTool>) => Promise<UsedTool> {
   const running = new Set<Promise<unknown>>();
   let lastChange: Promise<unknown> = Promise.resolve();

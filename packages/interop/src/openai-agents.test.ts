@@ -1,6 +1,7 @@
 import {
   Agent,
   OpenAIProvider,
+  RunContext,
   Runner,
   setTraceProcessors,
   setTracingDisabled,
@@ -48,6 +49,11 @@ it("gives an Agent a registry's tools, whose calls go through the pipeline", asy
   expect(server.requests[1].body.input.at(-1).output).toMatchObject([{ type: 'input_image' }]);
 });
 
+it('tells the model when its arguments are not JSON', async () => {
+  const [ping] = toOpenAiAgents([wrapMCPTool({ name: 'ping', handler: () => 'pong' })]);
+  expect(await ping.invoke(new RunContext(), '{"a":')).toContain('not valid JSON');
+});
+
 it("takes the SDK's tools in, with their context, approvals and guardrails", async () => {
   const parameters = z.object({ n: z.number(), note: z.string().nullable() });
   const make = (name, more = {}) =>
@@ -64,6 +70,7 @@ it("takes the SDK's tools in, with their context, approvals and guardrails", asy
       make('after', { outputGuardrails: [refuse] }),
       make('shot', { execute: () => ({ type: 'image', image: 'data:image/png;base64,AAAA' }) }),
       make('off', { isEnabled: false }),
+      make('slow', { timeoutMs: 1, execute: () => new Promise(() => {}) }),
       webSearchTool(),
     ],
     { context: { rate: 3 } },
@@ -80,11 +87,12 @@ it("takes the SDK's tools in, with their context, approvals and guardrails", asy
     'invalid_input',
     'denied',
   ]);
-  expect(await Promise.all(['broken', 'before', 'after', 'off'].map((name) => call(name)))).toEqual([
+  expect(await Promise.all(['broken', 'before', 'after', 'off', 'slow'].map((name) => call(name)))).toEqual([
     'tool_error',
     'denied',
     'denied',
     'unknown_tool',
+    'timeout',
   ]);
   expect(await call('shot')).toEqual({ type: 'image', data: 'AAAA', mimeType: 'image/png' });
   expect(source.problems).toMatchObject([{ message: expect.stringContaining('web_search is left out') }]);

@@ -1,4 +1,4 @@
-import { type ContentPart, type Json, toolError } from '@toolspan/tools-generics';
+import { type ContentPart, type Json, textOf, toolError } from '@toolspan/tools-generics';
 import { contentOf } from '@toolspan/tools-generics/internal';
 import type { Tool, ToolSet } from 'ai';
 import * as sdk from 'ai';
@@ -11,17 +11,25 @@ export function toAiSdk(tools: Tools, options: HandOverOptions = {}): ToolSet {
   return Object.fromEntries(handOver(tools, options).map((tool) => [tool.name, convert(tool)]));
 }
 
+/** What the model sees in place of an output, while the SDK still holds that very object. */
+const shownFor = new WeakMap<object, readonly ContentPart[]>();
+
 function convert({ description, inputSchema, call }: HandedTool): ToolSet[string] {
   return sdk.dynamicTool({
     description,
     // With no `validate`, the input reaches the pipeline as it came, to be repaired and checked there.
     inputSchema: sdk.jsonSchema(inputSchema),
     strict: false,
-    async execute(input, { toolCallId, abortSignal }) {
-      const record = await call(input, { id: toolCallId, signal: abortSignal });
+    async execute(input, { toolCallId, abortSignal, messages }) {
+      const record = await call(input, { step: messages, id: toolCallId, signal: abortSignal });
       if (record.error) throw toolError(record.error.message, record.error.code);
+      const { output, content } = record;
+      if (!content) return output;
       // The SDK stores one value for a call and derives the model's view from it, so an image must be in that value.
-      return record.content?.some(isImage) ? record.content : record.output;
+      if (content.some(isImage)) return content;
+      if (typeof output !== 'object' || output === null) return textOf({ content }, '\n');
+      shownFor.set(output, content);
+      return output;
     },
     toModelOutput: ({ output }) => modelOutput((output ?? null) as Json),
   });
@@ -29,9 +37,10 @@ function convert({ description, inputSchema, call }: HandedTool): ToolSet[string
 
 function modelOutput(output: Json): ModelOutput {
   if (typeof output === 'string') return { type: 'text', value: output };
-  const parts = contentOf({ output });
-  if (!parts.some(isImage)) return { type: 'json', value: output };
-  return { type: 'content', value: parts.map(sdkPart) };
+  const parts = shownFor.get(Object(output)) ?? contentOf({ output });
+  if (parts.some(isImage)) return { type: 'content', value: parts.map(sdkPart) };
+  const text = textOf({ content: parts }, '\n');
+  return text === JSON.stringify(output) ? { type: 'json', value: output } : { type: 'text', value: text };
 }
 
 function sdkPart(part: ContentPart): Extract<ModelOutput, { type: 'content' }>['value'][number] {

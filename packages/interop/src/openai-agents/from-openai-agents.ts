@@ -1,9 +1,11 @@
 import {
   Agent,
   type FunctionTool,
+  invokeFunctionTool,
   RunContext,
   type Tool as SdkTool,
   type ToolGuardrailFunctionOutput,
+  ToolTimeoutError,
 } from '@openai/agents';
 import { type Tool, type ToolSource, toolError, wrapMCPTool } from '@toolspan/tools-generics';
 import { isRecord } from '@toolspan/tools-generics/internal';
@@ -52,7 +54,15 @@ function convert(tool: FunctionTool, context: RunContext, agent: Agent): Tool {
       } as const;
       for (const guardrail of tool.inputGuardrails ?? [])
         obey(guardrail.name, await guardrail.run({ context, agent, toolCall }));
-      const output = await tool.invoke(context, toolCall.arguments, { toolCall, signal: call?.signal });
+      const output = await invokeFunctionTool({
+        // By default, a tool that runs out of its own time gives a text that would pass for a result.
+        tool: { ...tool, timeoutBehavior: 'raise_exception' },
+        runContext: context,
+        input: toolCall.arguments,
+        details: { toolCall, signal: call?.signal },
+      }).catch((error) => {
+        throw error instanceof ToolTimeoutError ? toolError(error.message, 'timeout') : error;
+      });
       for (const guardrail of tool.outputGuardrails ?? [])
         obey(guardrail.name, await guardrail.run({ context, agent, toolCall, output }));
       if (typeof output === 'string' && output.startsWith(DEFAULT_FAILURE)) return toolError(output);
