@@ -22,7 +22,7 @@ export type ScriptedReply =
 export type Responder = (request: ModelRequest, index: number) => ScriptedReply | Promise<ScriptedReply>;
 
 export interface ScriptedModel extends Model {
-  /** Every request so far. */
+  /** Every request so far, as it was when it came. */
   readonly requests: ModelRequest[];
 }
 
@@ -35,7 +35,7 @@ export function scriptedModel(
 
   async function* stream(request: ModelRequest): AsyncGenerator<ModelEvent> {
     request.signal?.throwIfAborted();
-    const index = requests.push(request) - 1;
+    const index = requests.push({ ...request, messages: [...request.messages] }) - 1;
     const next = typeof script === 'function' ? script : script[index];
     if (next === undefined) throw new Error(`The script has no reply for request ${index + 1}.`);
     const reply = typeof next === 'function' ? await next(request, index) : next;

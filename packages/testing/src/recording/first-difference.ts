@@ -1,4 +1,4 @@
-import { isRecord } from '@toolspan/tools-generics/internal';
+import { canonicalJson } from '@toolspan/tools-generics/internal';
 import type { SeenMessage, SeenRequest } from './seen-request.ts';
 
 export interface Difference {
@@ -67,8 +67,5 @@ function differ(what: string, recorded: unknown, now: unknown): string | undefin
 /** A value as text, whatever the order of its keys. */
 function canonical(value: unknown): string {
   if (value === undefined) return '(nothing)';
-  if (typeof value === 'string') return value;
-  return JSON.stringify(value, (_, part) =>
-    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
-  );
+  return typeof value === 'string' ? value : canonicalJson(value);
 }

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Model, ModelErrorCode, ModelReply } from '@toolspan/provider';
-import { decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import type { Json, JsonSchema } from '@toolspan/tools-generics';
+import { decodeText, formatPath, isRecord, messageOf, Validation } from '@toolspan/tools-generics/internal';
 import type { SeenMessage, SeenRequest, SeenTool } from './seen-request.ts';
 
 export const FORMAT = 'toolspan-recording';
@@ -61,30 +62,50 @@ export function readRecording(file: string): Recording {
     throw refuse(
       `this recording has version ${JSON.stringify(stored.version)}, and this toolspan reads version ${VERSION}. Upgrade toolspan`,
     );
-  const recording = stored as unknown as Recording;
-  if (!isWhole(recording)) throw refuse('this recording is damaged. Record the run again');
-  return recording;
+  const validation = new Validation(schemaOf(stored));
+  const [fault] = validation.faults(stored as Json, validation.schema.root);
+  if (fault) throw refuse(`this recording is damaged at ${formatPath(fault.path, '')}. Record the run again`);
+  return stored as unknown as Recording;
 }
 
-function isWhole(recording: Recording): boolean {
-  const isText = (value: unknown): boolean => typeof value === 'string';
-  const isExchange = (exchange: Exchange): boolean => {
-    const { system, tools, messages, options } = requestOf(recording, exchange);
-    const { reply, error } = exchange;
-    return (
-      isText(system) &&
-      isRecord(options) &&
-      tools.every(({ name }) => isText(name)) &&
-      messages.every(({ text }) => isText(text)) &&
-      (reply ? reply.message.content.every(isRecord) && isRecord(reply.usage) : isText(error?.message))
-    );
+/** What a replay relies on. A request's places must be in the lists that this recording has. */
+function schemaOf({ systems, tools, messages }: Record<string, unknown>): JsonSchema {
+  const [text, count] = [{ type: 'string' }, { type: 'number' }];
+  const list = (items: JsonSchema): JsonSchema => ({ type: 'array', items });
+  const object = (needed: Record<string, JsonSchema>, optional = {}): JsonSchema => ({
+    type: 'object',
+    properties: { ...needed, ...optional },
+    required: Object.keys(needed),
+  });
+  const placeIn = (items: unknown): JsonSchema => ({
+    type: 'integer',
+    minimum: 0,
+    exclusiveMaximum: Object(items).length,
+  });
+  const part = {
+    anyOf: [
+      object({ type: { enum: ['text', 'reasoning'] }, text }),
+      object({ type: { const: 'call' }, id: text, name: text, input: {} }),
+    ],
   };
-  try {
-    const { prompt = '', system = '', flags = [] } = recording.run;
-    return (
-      [recording.model.id, prompt, system, ...flags].every(isText) && recording.exchanges.every(isExchange)
-    );
-  } catch {
-    return false;
-  }
+  const request = object({
+    system: placeIn(systems),
+    tools: list(placeIn(tools)),
+    messages: list(placeIn(messages)),
+    options: object({}),
+  });
+  const reply = object({
+    message: object({ content: list(part) }),
+    finishReason: text,
+    usage: object({ inputTokens: count, outputTokens: count }),
+  });
+  const outcomes = [{ required: ['reply'] }, { required: ['error'] }];
+  return object({
+    model: object({ id: text }, { contextWindow: count, maxTools: count }),
+    run: object({}, { prompt: text, system: text, flags: list(text) }),
+    systems: list(text),
+    tools: list(object({ name: text })),
+    messages: list(object({ role: text, text }, { tool: text })),
+    exchanges: list({ ...object({ request }, { reply, error: object({ message: text }) }), anyOf: outcomes }),
+  });
 }

@@ -1,5 +1,8 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import fc from 'fast-check';
+import { expect, it, onTestFinished } from 'vitest';
 import { replayModel } from '../index.ts';
 
 it('replays a recording of version 1, with its folder where it is now', async () => {
@@ -11,4 +14,28 @@ it('replays a recording of version 1, with its folder where it is now', async ()
   model.verify();
   expect(join(events[0].text)).toBe(join(`See ${process.cwd()}`, 'notes.md'));
   expect(events[1]).toMatchObject({ type: 'finish', finishReason: 'stop', usage: { inputTokens: 12 } });
+});
+
+it('refuses a recording, or replays it or drifts, whatever part of it is changed', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'toolspan-replay-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, 'run.json');
+  const whole = JSON.parse(readFileSync(new URL('fixtures/version-1.json', import.meta.url), 'utf8'));
+  whole.systems.push('Unused.');
+  const other = fc.oneof(fc.constant(undefined), fc.nat(2), fc.jsonValue({ maxDepth: 1 }));
+  const property = fc.asyncProperty(fc.nat({ max: 45 }), other, async (place, value) => {
+    let at = 0;
+    writeFileSync(
+      file,
+      JSON.stringify(whole, (_, part) => (at++ === place + 1 ? value : part)),
+    );
+    const messages = [{ role: 'user', content: [{ type: 'text', text: 'Where are the notes?' }] }];
+    try {
+      for await (const event of replayModel(file).stream({ system: `Work in ${process.cwd()}.`, messages }))
+        expect(event.type).toMatch(/^(text_delta|finish)$/);
+    } catch (error) {
+      expect(error.message).toContain(file);
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
