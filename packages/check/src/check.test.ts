@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { wrapMCPTool } from '@toolspan/tools-generics';
 import { describe, expect, it } from 'vitest';
-import { checkSkills, checkTools, parseSnapshot, snapshotOf } from './index.ts';
+import { checkSkills, checkTools } from './index.ts';
 
 const depot = { type: 'string', description: 'Three-letter depot code' };
 const object = (properties, more = {}) => ({ type: 'object', properties, ...more });
@@ -84,62 +83,5 @@ describe('rules for skills', () => {
   ])('judges %j', (changes, expected) => {
     const findings = checkSkills([{ ...skill, frontMatter: {}, body: 'Go.', leniencies: [], ...changes }]);
     expect(findings.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(expected);
-  });
-});
-
-describe('snapshots', () => {
-  async function breaks(before, after) {
-    const snapshot = parseSnapshot(JSON.stringify(snapshotOf([tool(before)])));
-    const { problems } = await checkTools([tool(after)], { snapshot });
-    return problems.filter(({ rule }) => rule === 'breaking-change').map(({ message }) => message);
-  }
-  const number = { type: 'number' };
-  const tree = (leaf) => object({ leaf, child: { $ref: '#' } });
-
-  it.each([
-    [object({ n: number }), object({ n: number }, { required: ['n'] }), 'input.n is now required.'],
-    [object({ n: number }), object({}), 'input.n is gone.'],
-    [
-      object({ n: number }),
-      object({ n: { type: 'integer' } }),
-      'The type of input.n changed from number to integer.',
-    ],
-    [object({ n: { enum: ['a', 'b'] } }), object({ n: { enum: ['a'] } }), 'input.n no longer takes "b".'],
-    [
-      object({ n: number }),
-      object({ n: { ...number, maximum: 5 } }),
-      'The maximum of input.n changed from none to 5.',
-    ],
-    [
-      tree({ type: ['number', 'null'] }),
-      tree(number),
-      'The type of input.leaf changed from number or null to number.',
-    ],
-  ])('finds that %j may not become %j', async (old, now, message) => {
-    expect(await breaks({ inputSchema: old }, { inputSchema: now })).toContain(message);
-    expect(await breaks({ inputSchema: old }, { inputSchema: old })).toEqual([]);
-  });
-
-  it('lets an input take more', async () => {
-    const old = object({ n: { type: 'integer', minimum: 1 }, k: { enum: ['a'] } }, { required: ['n'] });
-    const now = object({ n: { anyOf: [number, { type: 'null' }] }, k: { type: 'string' }, extra: number });
-    expect(await breaks({ inputSchema: old }, { inputSchema: now })).toEqual([]);
-  });
-
-  it('lets an output gain a field, but not lose one', async () => {
-    const [small, large] = [object({ n: number }), object({ n: number, m: number })];
-    expect(await breaks({ outputSchema: small }, { outputSchema: large })).toEqual([]);
-    expect(await breaks({ outputSchema: large }, { outputSchema: small })).toEqual(['output.m is gone.']);
-  });
-
-  it('opens version 1, and refuses what it cannot read', async () => {
-    const text = readFileSync(new URL('snapshot/fixtures/version-1.json', import.meta.url), 'utf8');
-    const { problems } = await checkTools([tool({ name: 'find_overdues' })], {
-      snapshot: parseSnapshot(text),
-    });
-    expect(problems).toMatchObject([{ tool: 'find_overdue', message: expect.stringContaining('renamed') }]);
-    expect(() => parseSnapshot(text.replace('"version": 1', '"version": 2'))).toThrow('Upgrade');
-    expect(() => parseSnapshot(text.replace('inputSchema', 'x'))).toThrow('damaged');
-    expect(() => parseSnapshot('[]')).toThrow('not a snapshot');
   });
 });

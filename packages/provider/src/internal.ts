@@ -6,6 +6,6 @@ export {
   lowerTool,
 } from './lowering/lower-tool.ts';
 export { objectRoot } from './lowering/object-root.ts';
-export { inlineRefs, resolveRef } from './lowering/refs.ts';
+export { inlineRefs, intersect, resolveRef } from './lowering/refs.ts';
 export { newCallId } from './reply/call-id.ts';
 export { registryName, wireName } from './wire-names.ts';

@@ -1,6 +1,6 @@
-import { inlineRefs } from '@toolspan/provider/internal';
-import type { JsonSchema } from '@toolspan/tools-generics';
-import { isRecord } from '@toolspan/tools-generics/internal';
+import { inlineRefs, intersect } from '@toolspan/provider/internal';
+import type { Json, JsonSchema } from '@toolspan/tools-generics';
+import { canonicalJson, isRecord, Validation } from '@toolspan/tools-generics/internal';
 import { quoted } from '../finding.ts';
 
 /** An input may only come to take more, and an output to give less. So one comparison serves both, turned round. */
@@ -25,21 +25,37 @@ function inlined(schema: JsonSchema): JsonSchema {
 }
 
 /** The ways in which a value of `given` may fail `wanted`. */
-function misfits(given: JsonSchema, wanted: JsonSchema, path: string, side: Side): string[] {
-  const found = alternativesOf(given).flatMap((one) => {
-    const tries = alternativesOf(wanted).filter((other) => typeFits(one, other));
+function misfits(given: unknown, wanted: unknown, path: string, side: Side): string[] {
+  if (wanted === undefined || canonicalJson(given) === canonicalJson(wanted)) return [];
+  const [offered, taken] = [alternativesOf(given), alternativesOf(wanted)];
+  const takes = judgeBy(wanted);
+  const found = offered.flatMap((one) => {
+    const tries = taken.filter((other) => typeFits(one, other));
     if (!tries.length) {
-      const [from, to] = inOrder(typesOf(given), typesOf(wanted), side);
+      const [from, to] = inOrder(typesOf(offered), typesOf(taken), side);
       return [`The type of ${path} changed from ${from} to ${to}.`];
     }
-    const results = tries.map((other) => [
-      ...valueMisfits(one, other, path, side),
-      ...limitMisfits(one, other, path, side),
-      ...partMisfits(one, other, path, side),
-    ]);
-    return results.reduce((best, each) => (each.length < best.length ? each : best));
+    const change = (value: string): string[] => [
+      `${path} ${side === 'input' ? 'no longer takes' : 'may now be'} ${value}.`,
+    ];
+    if ('const' in one) return takes(one.const) ? [] : change(quoted([one.const]));
+    let best: string[] | undefined;
+    for (const other of tries.filter((each) => !('const' in each))) {
+      const result = [...limitMisfits(one, other, path, side), ...partMisfits(one, other, path, side)];
+      if (!best || result.length < best.length) best = result;
+      if (!best.length) break;
+    }
+    return best ?? change(`any ${one.type ?? 'value'}`);
   });
   return [...new Set(found)];
+}
+
+function judgeBy(schema: unknown): (value: unknown) => boolean {
+  let validation: Validation | undefined;
+  return (value) => {
+    validation ??= new Validation({ allOf: [schema] });
+    return validation.passes(value as Json, validation.schema.root);
+  };
 }
 
 function inOrder<T>(given: T, wanted: T, side: Side): [old: T, now: T] {
@@ -47,89 +63,99 @@ function inOrder<T>(given: T, wanted: T, side: Side): [old: T, now: T] {
 }
 
 /** Splits unions, lists of types and lists of values, so that each alternative has one type or none. */
-function alternativesOf(schema: JsonSchema): JsonSchema[] {
-  const { anyOf, oneOf, ...rest } = schema;
+function alternativesOf(schema: unknown): JsonSchema[] {
+  if (!isRecord(schema)) return schema === false ? [] : [{}];
+  const { allOf, ...own } = schema;
+  if (Array.isArray(allOf)) return alternativesOf(allOf.filter(isRecord).reduce(intersect, own));
+  const { anyOf, oneOf, ...rest } = own;
   const branches = anyOf ?? oneOf;
-  if (Array.isArray(branches)) return branches.flatMap((branch) => alternativesOf({ ...rest, ...branch }));
-  const values = 'const' in rest ? [rest.const] : rest.enum;
+  if (Array.isArray(branches))
+    return branches.flatMap(alternativesOf).flatMap((one) => alternativesOf(intersect(rest, one)));
+  const values = 'const' in rest ? [rest.const] : (rest.enum ?? ALL_VALUES.get(rest.type));
   if (Array.isArray(values)) return values.map((value) => ({ const: value, type: typeOfValue(value) }));
-  return Array.isArray(rest.type) ? rest.type.map((type) => ({ ...rest, type })) : [rest];
+  return Array.isArray(rest.type) ? rest.type.flatMap((type) => alternativesOf({ ...rest, type })) : [rest];
 }
+
+const ALL_VALUES = new Map<unknown, Json[]>([
+  ['boolean', [true, false]],
+  ['null', [null]],
+]);
 
 function typeOfValue(value: unknown): string {
   if (value === null) return 'null';
   return Array.isArray(value) ? 'array' : Number.isInteger(value) ? 'integer' : typeof value;
 }
 
-function typesOf(schema: JsonSchema): string {
-  return [...new Set(alternativesOf(schema).map(({ type }) => type ?? 'any'))].join(' or ');
+function typesOf(alternatives: JsonSchema[]): string {
+  const names = alternatives.map(({ type = 'any' }) => (typeof type === 'string' ? type : quoted([type])));
+  return [...new Set(names)].join(' or ') || 'nothing';
 }
 
 function typeFits({ type }: JsonSchema, wanted: JsonSchema): boolean {
   return !wanted.type || type === wanted.type || (type === 'integer' && wanted.type === 'number');
 }
 
-function valueMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side: Side): string[] {
-  if (!('const' in wanted) || quoted([given.const]) === quoted([wanted.const])) return [];
-  const value = 'const' in given ? quoted([given.const]) : `any ${given.type}`;
-  return [`${path} ${side === 'input' ? 'no longer takes' : 'may now be'} ${value}.`];
-}
-
-const FLOORS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];
-const CEILINGS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'];
+const FLOORS = ['minLength', 'minItems', 'minProperties'];
+const CEILINGS = ['maxLength', 'maxItems', 'maxProperties'];
 /** Nobody can tell whether one of these takes all that another does, so any change counts. */
 const OPAQUE = ['pattern', 'format', 'multipleOf', 'uniqueItems', 'not'];
 
 function limitMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side: Side): string[] {
+  const least = Math.max(limit(given.minimum, -Infinity), limit(given.exclusiveMinimum, -Infinity));
+  const most = Math.min(limit(given.maximum, Infinity), limit(given.exclusiveMaximum, Infinity));
+  const [above, below] = [limit(wanted.exclusiveMinimum), limit(wanted.exclusiveMaximum)];
   const tighter = [
-    ...FLOORS.filter((key) => Number(wanted[key]) > Number(given[key] ?? (/imum/.test(key) ? -Infinity : 0))),
-    ...CEILINGS.filter((key) => Number(wanted[key]) < Number(given[key] ?? Infinity)),
-    ...OPAQUE.filter((key) => wanted[key] && quoted([wanted[key]]) !== quoted([given[key]])),
-  ];
+    limit(wanted.minimum) > least && 'minimum',
+    limit(wanted.maximum) < most && 'maximum',
+    above >= least && above !== given.exclusiveMinimum && 'exclusiveMinimum',
+    below <= most && below !== given.exclusiveMaximum && 'exclusiveMaximum',
+    ...FLOORS.filter((key) => limit(wanted[key]) > limit(given[key], 0)),
+    ...CEILINGS.filter((key) => limit(wanted[key]) < limit(given[key], Infinity)),
+    ...OPAQUE.filter((key) => wanted[key] && canonicalJson(wanted[key]) !== canonicalJson(given[key])),
+  ].filter((key) => key !== false);
   return tighter.map((key) => {
-    const [from, to] = inOrder(given[key], wanted[key], side).map((limit) => JSON.stringify(limit) ?? 'none');
+    const [from, to] = inOrder(given[key], wanted[key], side).map((value) => JSON.stringify(value) ?? 'none');
     return `The ${key} of ${path} changed from ${from} to ${to}.`;
   });
+}
+
+/** No comparison holds for an absent limit, unless it has a stand-in. */
+function limit(value: unknown, absent = Number.NaN): number {
+  return typeof value === 'number' ? value : absent;
 }
 
 function* partMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side: Side): Generator<string> {
   const [has, wants] = [fieldsOf(given), fieldsOf(wanted)];
   const [before, after] = inOrder(has, wants, side);
-  const gone = [...before.keys()].filter((name) => !after.has(name));
+  const gone = new Set<unknown>([...before.keys()].filter((name) => !after.has(name)));
   for (const name of gone) yield `${path}.${name} is gone.`;
   for (const name of listOf(wanted.required)) {
-    if (listOf(given.required).includes(name) || gone.includes(name as string)) continue;
+    if (typeof name !== 'string' || listOf(given.required).includes(name) || gone.has(name)) continue;
     yield `${path}.${name} ${side === 'input' ? 'is now required' : 'may now be missing'}.`;
   }
-  for (const [name, field] of has) {
-    const other = wants.get(name);
-    if (other) yield* misfits(field, other, `${path}.${name}`, side);
-  }
-  if (side === 'input' && wanted.additionalProperties === false && given.additionalProperties !== false)
+  for (const [name, field] of has) yield* misfits(field, wants.get(name), `${path}.${name}`, side);
+  if (wanted.additionalProperties !== false)
+    yield* misfits(given.additionalProperties, wanted.additionalProperties, `${path}.*`, side);
+  else if (side === 'input' && given.additionalProperties !== false)
     yield `${path} no longer takes fields that it does not list.`;
-  if (isRecord(wanted.additionalProperties) && given.additionalProperties !== false)
-    yield* misfits(schemaOf(given.additionalProperties), wanted.additionalProperties, `${path}.*`, side);
-  if (isRecord(wanted.items) && given.items !== false)
-    yield* misfits(schemaOf(given.items), wanted.items, `${path}[]`, side);
-  for (const [place, item] of listOf(wanted.prefixItems).entries())
-    yield* misfits(
-      schemaOf(listOf(given.prefixItems)[place] ?? given.items),
-      schemaOf(item),
-      `${path}[${place}]`,
-      side,
-    );
+
+  const [offered, taken] = [itemsOf(given), itemsOf(wanted)];
+  const longest = limit(given.maxItems, Infinity);
+  const listed = Math.max(offered.first.length, taken.first.length);
+  for (let place = 0; place <= listed && place < longest; place++) {
+    const at = `${path}[${place < listed ? place : ''}]`;
+    yield* misfits(offered.first[place] ?? offered.rest, taken.first[place] ?? taken.rest, at, side);
+  }
 }
 
-/** The fields of an object, with those of each schema that it is `allOf`. */
-function fieldsOf({ properties, allOf }: JsonSchema): Map<string, JsonSchema> {
-  return new Map([
-    ...listOf(allOf).flatMap((part) => [...fieldsOf(schemaOf(part))]),
-    ...Object.entries(schemaOf(properties)).map(([name, field]) => [name, schemaOf(field)] as const),
-  ]);
+function fieldsOf({ properties }: JsonSchema): Map<string, unknown> {
+  return new Map(isRecord(properties) ? Object.entries(properties) : []);
 }
 
-function schemaOf(value: unknown): JsonSchema {
-  return isRecord(value) ? value : {};
+function itemsOf({ prefixItems, items, additionalItems }: JsonSchema): { first: unknown[]; rest: unknown } {
+  return Array.isArray(items)
+    ? { first: items, rest: additionalItems }
+    : { first: listOf(prefixItems), rest: items };
 }
 
 function listOf(value: unknown): unknown[] {

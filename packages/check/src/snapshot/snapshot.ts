@@ -1,4 +1,10 @@
-import type { JsonSchema, ToolLike, ToolRegistry, ToolSource } from '@toolspan/tools-generics';
+import type {
+  JsonSchema,
+  ToolDefinition,
+  ToolLike,
+  ToolRegistry,
+  ToolSource,
+} from '@toolspan/tools-generics';
 import { isRecord, messageOf, nearNames, toRegistry } from '@toolspan/tools-generics/internal';
 import { about, type Finding } from '../finding.ts';
 import { inputBreaks, outputBreaks } from './schema-breaks.ts';
@@ -27,7 +33,7 @@ export function snapshotOf(given: ToolRegistry | Iterable<ToolLike | ToolSource>
 export function parseSnapshot(text: string): Snapshot {
   let stored: unknown;
   try {
-    stored = JSON.parse(text);
+    stored = JSON.parse(text.replace(/^\ufeff/, ''));
   } catch (error) {
     throw new SyntaxError(`This is not a snapshot: it is not JSON (${messageOf(error)}). Save it again.`);
   }
@@ -57,10 +63,17 @@ export function breakingChanges(snapshot: Snapshot, registry: ToolRegistry): Fin
       const message = `The tool is gone${near ? `, or was renamed to ${near}` : ''}.`;
       return [{ ...kind, source: old.source ?? 'snapshot', tool: old.name, message, fix: ACCEPT }];
     }
-    const breaks = [
-      ...inputBreaks(old.inputSchema, tool.inputSchema),
-      ...(old.outputSchema ? outputBreaks(old.outputSchema, tool.outputSchema ?? {}) : []),
-    ];
-    return breaks.map((message) => about(tool, { ...kind, message, fix: ACCEPT }));
+    return breaksOf(old, tool).map((message) => about(tool, { ...kind, message, fix: ACCEPT }));
   });
+}
+
+function breaksOf(old: Snapshot['tools'][number], now: ToolDefinition): string[] {
+  try {
+    return [
+      ...inputBreaks(old.inputSchema, now.inputSchema),
+      ...(old.outputSchema ? outputBreaks(old.outputSchema, now.outputSchema ?? {}) : []),
+    ];
+  } catch (error) {
+    return [`Its schema cannot be compared with the snapshot's: ${messageOf(error)}`];
+  }
 }
