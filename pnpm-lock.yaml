@@ -387,7 +387,7 @@ importers:
   packages/graph:
     dependencies:
       '@huggingface/jinja':
-        specifier: ^0.5.13
+        specifier: 0.5.13
         version: 0.5.13
       '@toolspan/loop':
         specifier: workspace:^

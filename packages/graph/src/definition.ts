@@ -5,7 +5,7 @@ import type { Json, JsonObject, ToolLike } from '@toolspan/tools-generics';
 export type Context = Readonly<Record<string, Json>>;
 
 /** A Jinja template over `ctx`, or in code a function of it. */
-export type Text = string | ((ctx: Context) => string);
+export type NodePrompt = string | ((ctx: Context) => string);
 
 interface NodeBase<Name extends string> {
   name: Name;
@@ -27,8 +27,8 @@ interface NodeBase<Name extends string> {
 
 export interface AiNode<Name extends string = string> extends NodeBase<Name> {
   type?: 'ai';
-  usr_prompt: Text;
-  sys_prompt?: Text;
+  usr_prompt: NodePrompt;
+  sys_prompt?: NodePrompt;
   model?: string | Model;
   base_url?: string;
   /** The environment variable that holds the key for `base_url`. */

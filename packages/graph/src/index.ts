@@ -4,6 +4,7 @@ export {
   defineGraph,
   type GraphDefinition,
   type GraphNode,
+  type NodePrompt,
   type ToolNode,
 } from './definition.ts';
 export { toMermaid } from './mermaid.ts';

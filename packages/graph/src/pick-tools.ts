@@ -1,5 +1,6 @@
 import { type RegisteredTool, ToolRegistry } from '@toolspan/tools-generics';
 import { didYouMean } from './plan/findings.ts';
+import { MAX_SHOWN } from './plan/graph-error.ts';
 import type { PlannedNode, SourceRequest } from './plan/plan.ts';
 import type { PickedTools } from './run/host.ts';
 
@@ -48,8 +49,11 @@ export function pickTools(
       for (const tool of registry.list()) add(registry, tool, pick.place);
     } else if (pick.kind === 'name') {
       const registry = searched.find((candidate) => candidate.getTool(pick.name));
+      // Only the faults that are shown get a suggestion.
       const names = (): string[] =>
-        searched.flatMap((candidate) => candidate.list().map((tool) => tool.name));
+        faults.length < MAX_SHOWN
+          ? searched.flatMap((candidate) => candidate.list().map((tool) => tool.name))
+          : [];
       if (registry) add(registry, registry.getTool(pick.name) as RegisteredTool, pick.place);
       else
         faults.push(`${pick.place}: there is no tool named "${pick.name}".${didYouMean(pick.name, names())}`);

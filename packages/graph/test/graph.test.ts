@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { scriptedModel } from '@toolspan/testing';
 import { callTool, createApprover, ToolRegistry, textOf, wrapMCPTool } from '@toolspan/tools-generics';
+import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openGraph, readGraph, toMermaid } from '../src/index.ts';
 
@@ -210,6 +211,54 @@ describe('the checks', () => {
       expect(new Set((await run(nodes, ['ok'])).model.requests[0].tools.map(({ name }) => name)).size).toBe(
         2,
       );
+  });
+
+  it.each([
+    ['nested more than 128 deep', `${'['.repeat(2500)}${']'.repeat(2500)}`],
+    ['more than 200000 JSON tokens', `[${'0,'.repeat(200_000)}0]`],
+  ])('refuse a file: %s', (message, data) => {
+    const cwd = folder({ 'g.json': JSON.stringify({ nodes: [tool('T', { a: 0 })] }).replace('0', data) });
+    expect(() => readGraph('g.json', { cwd })).toThrow(message);
+  });
+
+  it('stay short for a graph that is wrong in hundreds of places', () => {
+    const many = (more) => Array.from({ length: 500 }, (_, at) => ai(`node ${at}`, more(at)));
+    expect(readGraph({ name: 'g', nodes: many(() => ({ nxet: 'A' })) }).problems).toHaveLength(21);
+    expect(() => readGraph({ name: 'g', nodes: many((at) => ({ next: `none ${at}` })) })).toThrow(
+      '… and 480 more.',
+    );
+  });
+
+  it('give a plan or a GraphError, whatever a field holds', () => {
+    const cwd = folder({});
+    const field = fc.constantFrom(
+      ...'name type next tools pytools mcp usr_prompt tool_name tool_args model write_output on_error __proto__'.split(
+        ' ',
+      ),
+    );
+    const word = fc.constantFrom(
+      'A',
+      'tool',
+      'node:A',
+      'hatch:g.json',
+      'hatch:',
+      '.',
+      '\0',
+      '{{',
+      '__proto__',
+      '',
+    );
+    const value = fc.oneof(word, fc.array(word), fc.dictionary(word, word), fc.jsonValue({ maxDepth: 2 }));
+    const top = fc.dictionary(fc.constantFrom('name', 'start', 'inputs', 'files'), value, { maxKeys: 1 });
+    const property = fc.property(top, fc.dictionary(field, value, { maxKeys: 2 }), (graph, node) => {
+      writeFileSync(join(cwd, 'g.json'), JSON.stringify({ ...graph, nodes: [ai('A', node)] }));
+      try {
+        expect(toMermaid(readGraph('g.json', { cwd }))).toContain('start((start)) --> n0');
+      } catch (error) {
+        expect(error).toMatchObject({ name: 'GraphError', message: expect.stringMatching(/^g\.json:1: /) });
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it('warn of a mistyped field or key', () => {

@@ -1,6 +1,6 @@
 import { isRecord, isToolLike, type JsonPath } from '@toolspan/tools-generics/internal';
 import type { GraphDefinition } from '../definition.ts';
-import { didYouMean, type Findings } from './findings.ts';
+import type { Findings } from './findings.ts';
 
 interface Kind {
   expected: string;
@@ -115,10 +115,10 @@ export function checkFields(
       const kind = Object.hasOwn(kinds, field) ? kinds[field] : undefined;
       if (raw === null || raw === undefined || (raw === '' && !required.includes(field))) continue;
       if (!kind) {
-        findings.warn(
-          [...path, field],
-          `this field is not known here, and is ignored.${didYouMean(field, Object.keys(kinds))}`,
-        );
+        findings.warn([...path, field], 'this field is not known here, and is ignored.', [
+          field,
+          Object.keys(kinds),
+        ]);
         continue;
       }
       const tidied = kind.tidy ? kind.tidy(raw) : raw;

@@ -2,7 +2,7 @@ import { type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
 import type { GraphDefinition } from '../definition.ts';
 import { mapTexts } from '../template/map-texts.ts';
 import { compileTemplate } from '../template/template.ts';
-import { didYouMean, type Findings } from './findings.ts';
+import type { Findings } from './findings.ts';
 
 /** Compiles each template of a graph, and gives the keys of `ctx` that they read. */
 export function checkTemplates(graph: Omit<GraphDefinition, 'name'>, findings: Findings): string[] {
@@ -20,18 +20,14 @@ export function checkTemplates(graph: Omit<GraphDefinition, 'name'>, findings: F
   const keys = new Set<string>();
 
   function check(text: string, path: JsonPath): string {
-    try {
-      for (const [variable, fields] of compileTemplate(text).reads) {
-        if (variable !== 'ctx')
-          findings.warn(path, `"${variable}" is never set. Did you mean ctx.${variable}?`);
-        for (const key of variable === 'ctx' ? fields : []) {
-          keys.add(key);
-          if (!known.has(key))
-            findings.warn(path, `no input, file or save_output sets ctx.${key}.${didYouMean(key, known)}`);
-        }
+    for (const [variable, fields] of compileTemplate(text).reads) {
+      if (variable !== 'ctx')
+        findings.warn(path, `"${variable}" is never set. Did you mean ctx.${variable}?`);
+      for (const key of variable === 'ctx' ? fields : []) {
+        keys.add(key);
+        if (!known.has(key))
+          findings.warn(path, `no input, file or save_output sets ctx.${key}.`, [key, known]);
       }
-    } catch (error) {
-      findings.fault(path, `the template cannot be read: ${messageOf(error).replace(/(?<![.?])$/, '.')}`);
     }
     return text;
   }
@@ -41,9 +37,14 @@ export function checkTemplates(graph: Omit<GraphDefinition, 'name'>, findings: F
       node.type === 'tool'
         ? { tool_args: node.tool_args }
         : { usr_prompt: node.usr_prompt, sys_prompt: node.sys_prompt };
-    for (const [field, value] of Object.entries(fields))
-      if (value && typeof value !== 'function')
-        mapTexts(value, (text) => check(text, ['nodes', index, field]));
+    for (const [field, value] of Object.entries(fields)) {
+      const path = ['nodes', index, field];
+      try {
+        if (value && typeof value !== 'function') mapTexts(value, (text) => check(text, path));
+      } catch (error) {
+        findings.fault(path, `the template cannot be read: ${messageOf(error).replace(/(?<![.?])$/, '.')}`);
+      }
+    }
     if (node.write_output?.includes('{{'))
       findings.warn(
         ['nodes', index, 'write_output'],

@@ -1,12 +1,16 @@
 import type { Problem } from '@toolspan/tools-generics';
 import { type JsonPath, nearNames } from '@toolspan/tools-generics/internal';
+import { MAX_SHOWN } from './graph-error.ts';
 
 /** Collects what is wrong with one graph, each finding with its place. */
 export interface Findings {
   placeOf(path: JsonPath): string;
-  fault(path: JsonPath, message: string): void;
-  warn(path: JsonPath, message: string): void;
+  fault(path: JsonPath, message: string, mistyped?: Mistyped): void;
+  warn(path: JsonPath, message: string, mistyped?: Mistyped): void;
 }
+
+/** A name that is not known, and those that are. */
+type Mistyped = [typed: string, names: Iterable<string>];
 
 export interface Document {
   label: string;
@@ -32,10 +36,24 @@ export function findingsFor(
     return typeof name === 'string' ? `node "${name}"` : `node ${index + 1}`;
   }
 
+  function describe(path: JsonPath, message: string, mistyped: Mistyped | undefined): string {
+    return `${placeOf(path)}: ${message}${mistyped ? didYouMean(...mistyped) : ''}`;
+  }
+
+  // A place and a suggestion each take a search, which only the findings that are shown get.
   return {
     placeOf,
-    fault: (path, message) => faults.push(`${placeOf(path)}: ${message}`),
-    warn: (path, message) => problems.push({ source: label, message: `${placeOf(path)}: ${message}` }),
+    fault(path, message, mistyped) {
+      faults.push(faults.length < MAX_SHOWN ? describe(path, message, mistyped) : `${label}: ${message}`);
+    },
+    warn(path, message, mistyped) {
+      if (problems.length > MAX_SHOWN) return;
+      const isShown = problems.length < MAX_SHOWN;
+      problems.push({
+        source: label,
+        message: isShown ? describe(path, message, mistyped) : `${label}: further warnings are left out.`,
+      });
+    },
   };
 }
 

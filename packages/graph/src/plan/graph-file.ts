@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { decodeText, type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
 import {
+  createScanner,
   findNodeAtLocation,
   getNodeValue,
   type ParseError,
@@ -9,6 +10,10 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import type { Document } from './findings.ts';
+
+/** About ten thousand nodes. A tree takes a hundred times the memory of its text. */
+const MAX_TOKENS = 200_000;
+const MAX_DEPTH = 128;
 
 /** The file that a path names, from the first of the folders that has it. */
 export function findFile(path: string, folders: readonly string[]): string | undefined {
@@ -37,6 +42,7 @@ export function readDocument(file: string, cwd: string, maxBytes: number): Docum
   let line = '';
   try {
     const text = readText(file, maxBytes);
+    checkExtent(text);
     const lineAt = lineFinder(text);
     const errors: ParseError[] = [];
     const tree = parseTree(text, errors, { allowTrailingComma: true });
@@ -52,9 +58,19 @@ export function readDocument(file: string, cwd: string, maxBytes: number): Docum
     };
     return { label, folder: dirname(file), value: JSON.parse(JSON.stringify(getNodeValue(tree))), lineOf };
   } catch (error) {
-    throw new Error(
-      `${label}${line}: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}.`,
-    );
+    throw new Error(`${label}${line}: ${messageOf(error)}.`);
+  }
+}
+
+function checkExtent(text: string): void {
+  const scanner = createScanner(text, true);
+  for (let [tokens, depth] = [0, 0]; scanner.getPosition() < text.length; tokens++) {
+    scanner.scan();
+    const start = text.charAt(scanner.getTokenOffset());
+    depth += Number(start === '[' || start === '{') - Number(start === ']' || start === '}');
+    if (depth > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} deep`);
+    if (tokens > MAX_TOKENS)
+      throw new Error(`it has more than ${MAX_TOKENS} JSON tokens. Move data into a file of "files"`);
   }
 }
 

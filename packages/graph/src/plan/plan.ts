@@ -3,7 +3,7 @@ import type { AiNode, ToolNode } from '../definition.ts';
 
 /** A graph that has been read and checked, with the graphs that it calls. That of a file is plain JSON. */
 export interface GraphPlan {
-  /** The first is the graph itself. */
+  /** @internal The first is the graph itself. */
   graphs: [PlannedGraph, ...PlannedGraph[]];
   /** The files that say what runs: the graphs, their pytools and their MCP configs. */
   codeFiles: string[];

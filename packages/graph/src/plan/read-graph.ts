@@ -5,7 +5,7 @@ import { DEFAULT_MAX_FILE_BYTES, type JsonPath, messageOf } from '@toolspan/tool
 import type { AiNode, GraphDefinition, GraphNode } from '../definition.ts';
 import { checkFields } from './check-fields.ts';
 import { checkTemplates } from './check-templates.ts';
-import { type Document, didYouMean, type Findings, findingsFor } from './findings.ts';
+import { type Document, type Findings, findingsFor } from './findings.ts';
 import { GraphError } from './graph-error.ts';
 import { findFile, readDocument, readText } from './graph-file.ts';
 import type { GraphPlan, PlannedGraph, PlannedNode, SourceRequest, ToolPick } from './plan.ts';
@@ -128,7 +128,9 @@ function planNode(node: GraphNode, id: string, path: JsonPath, scope: Scope): Pl
     picks:
       node.type === 'tool'
         ? [planPick(node.tool_name, [...path, 'tool_name'], scope)]
-        : [...new Set(tools)].map((tool) => planPick(tool, [...path, 'tools', tools.indexOf(tool)], scope)),
+        : [...new Map(tools.map((tool, place) => [tool, place]))].map(([tool, place]) =>
+            planPick(tool, [...path, 'tools', place], scope),
+          ),
     sources: [
       ...pytools.map((file, place) => planSource('pytool', file, [...path, 'pytools', place], scope)),
       ...mcp.map((spec, place) =>
@@ -162,7 +164,7 @@ function isConfigFile(spec: string, { folder, reading }: Scope): boolean {
 }
 
 function checkNodeName(name: string, path: JsonPath, { names, fault }: Scope): void {
-  if (!names.has(name)) fault(path, `there is no node named "${name}".${didYouMean(name, names)}`);
+  if (!names.has(name)) fault(path, `there is no node named "${name}".`, [name, names]);
 }
 
 function existingFile(given: string, path: JsonPath, { folder, reading, fault }: Scope): string | undefined {

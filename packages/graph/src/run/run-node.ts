@@ -1,7 +1,7 @@
 import { type AgentEvent, createAgent, type RunResult } from '@toolspan/loop';
 import { callTool, type Json, type ToolRegistry } from '@toolspan/tools-generics';
 import { contentOf, messageOf } from '@toolspan/tools-generics/internal';
-import type { Context, Text } from '../definition.ts';
+import type { Context, NodePrompt } from '../definition.ts';
 import type { PlannedNode } from '../plan/plan.ts';
 import { mapTexts } from '../template/map-texts.ts';
 import { compileTemplate } from '../template/template.ts';
@@ -85,11 +85,10 @@ async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): 
   };
 }
 
-function fill(template: Text, ctx: Context, field: string): string {
+function fill(template: NodePrompt, ctx: Context, field: string): string {
   try {
     if (typeof template === 'function') return template(ctx);
-    // Jinja drops a template's last newline, which a tool's argument must keep.
-    return compileTemplate(field === 'tool_args' ? `${template}\n` : template).render({ ctx });
+    return compileTemplate(template, { isArgument: field === 'tool_args' }).render({ ctx });
   } catch (error) {
     throw new Error(`${field} cannot be filled in: ${messageOf(error)}.`);
   }

@@ -12,13 +12,13 @@ export interface Survey {
   reads: Map<string, Set<string>>;
   /** The expressions that loops go over. */
   iterables: Set<Syntax>;
-  /** The expressions that go into a filter other than `default`. */
-  filtered: Set<Syntax>;
+  /** The expressions whose values go into the text. */
+  printed: Set<Syntax>;
 }
 
 const FILTERS = (
-  'abs bool capitalize default dictsort first float indent int items join keys last length list lower map ' +
-  'rejectattr replace reverse safe selectattr sort string title tojson trim unique upper values'
+  'abs bool dictsort float indent int items keys length list map rejectattr reverse safe selectattr sort ' +
+  'tojson unique values'
 )
   .split(' ')
   .concat([...MORE_FILTERS.keys()]);
@@ -26,7 +26,7 @@ const GIVEN = 'true false none True False None range namespace loop caller varar
 
 /** Finds what a template uses. Throws on a filter or a function that does not exist. */
 export function survey(program: Syntax): Survey {
-  const found: Survey = { reads: new Map(), iterables: new Set(), filtered: new Set() };
+  const found: Survey = { reads: new Map(), iterables: new Set(), printed: new Set() };
   const bound = new Set(GIVEN);
   const called = new Set<string>();
 
@@ -49,7 +49,6 @@ export function survey(program: Syntax): Survey {
       const [near] = nearNames(name, FILTERS);
       throw new Error(`there is no filter named "${name}"${near ? `. Did you mean ${near}?` : ''}`);
     }
-    if (name !== 'default' && isSyntax(operand)) found.filtered.add(operand);
     visit([operand, args, body]);
   }
 
@@ -57,6 +56,8 @@ export function survey(program: Syntax): Survey {
     if (Array.isArray(node) || node instanceof Map) for (const item of node) visit(item);
     if (!isSyntax(node)) return;
     const part = (name: string): Syntax => node[name] as Syntax;
+    for (const statement of [node.body, node.alternate, node.defaultBlock].flat())
+      if (isSyntax(statement) && statement.type !== 'Macro') found.printed.add(statement);
     switch (node.type) {
       case 'Identifier':
         read(node.value as string);

@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { compileTemplate } from '../internal.ts';
 
-const render = (text) => compileTemplate(text).render({ words: 'foo bar baz qux', prices: [2, 10.5, 1] });
+const render = (text) =>
+  compileTemplate(text).render({ words: 'foo bar baz qux', prices: [2, 10.5, 1], yes: true, nil: null });
 
 it.each([
   ['words | truncate(9)', 'foo...'],
@@ -14,6 +16,26 @@ it.each([
   ['prices | sum', '13.5'],
   ['prices | min', '1'],
   ['prices | max', '10.5'],
+  ['2.5 | round', '2.0'],
+  ['yes', 'True'],
+  ['nil', 'None'],
+  ['yes ~ nil ~ unset', 'TrueNone'],
+  ['[yes, nil, 1.0] | join(" ")', 'True None 1.0'],
+  ['", ".join(["a", "b"])', 'a, b'],
+  ['"1" == 1', 'False'],
+  ['"" == 0', 'False'],
+  ['unset == none', 'False'],
+  ['[1, [2]] == [1, [2]]', 'True'],
+  ['"2024-01" < "2024-02"', 'True'],
+  ['"-" * 3', '---'],
+  ['-7 % 3', '2'],
+  ['[] | first', ''],
+  ['unset | default', ''],
+  ['unset | map(attribute="a") | join', ''],
+  ['"hello wORLD" | title', 'Hello World'],
+  ['"aB" | capitalize', 'Ab'],
+  ['words.strip("fox")', ' bar baz qu'],
+  ['words | replace("ba", "$&", 1)', 'foo $&r baz qux'],
 ])('fills %s in as Jinja does', (expression, text) => {
   expect(render(`{{ ${expression} }}`)).toBe(text);
 });
@@ -21,6 +43,55 @@ it.each([
 it.each([
   ['words | round', 'needs a number'],
   ['prices | sum(attribute="net")', 'has no argument attribute'],
+  ['1 / 0', 'divides by zero'],
+  ['range("3")', 'needs whole numbers'],
+  ['words.upper', 'Call it with ()'],
 ])('refuses %s', (expression, reason) => {
   expect(() => render(`{{ ${expression} }}`)).toThrow(reason);
+});
+
+it('leaves a raw block as it is written', () => {
+  const body = '{"a": {{ x }}, "b": "\\d"} {# é\u0001\n';
+  expect(render(`{# {% raw %} #}a {%- raw %}${body}{% endraw -%} b`)).toBe(`a${body}b`);
+  expect(() => render('{% raw %}{{')).toThrow('not closed');
+});
+
+it("prints JSON's words in a tool's argument, which a parameter's type can read", () => {
+  expect(compileTemplate('{{ 1 < 2 }} {{ none }}\n', { isArgument: true }).render({})).toBe('true null\n');
+});
+
+const LONG = '{% set s = "x " * 4000000 %}';
+
+it.each([
+  `${LONG}{{ s | replace("x", s) }}`,
+  `${LONG}{{ s.replace("", "long") }}`,
+  `${LONG}{{ range(1000) | join(s) }}`,
+  `${LONG}{% for n in range(100000) %}{{ "y" in s }}{% endfor %}`,
+  '{{ "a\nb" | indent(400000000) }}',
+  '{% set n = namespace(l=["x" * 999]) %}{% for a in range(60) %}{% set n.l = [n.l, n.l] %}{% endfor %}{{ n.l }}',
+])('stops at its limit before it makes %s', (text) => {
+  expect(() => render(text)).toThrow('than the limit');
+});
+
+it('gives a text or a message of its own, whatever the template', () => {
+  const words =
+    '( ) [ ] { } , . : | ~ + * == in if else not is - 1 "a" words prices nil unset range first join sort map';
+  const tag = fc.tuple(
+    fc.constantFrom(
+      '{{ _ }}',
+      '{% if _ %}a{% endif %}',
+      '{% for x in _ %}{{ x }}{% endfor %}',
+      '{% set _ %}',
+      '{{ _',
+    ),
+    fc.array(fc.constantFrom(...words.split(' ')), { maxLength: 5 }),
+  );
+  const property = fc.property(tag, ([frame, tokens]) => {
+    try {
+      expect(render(frame.replace('_', tokens.join(' ')))).toBeTypeOf('string');
+    } catch (error) {
+      expect(error.name).toMatch(/^(Syntax)?Error$/);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
 });
