@@ -18,16 +18,15 @@ export function runWithinLimits(
     const call = new RunningCall({ ...setting, onStop: (error) => resolve(failureOf(error)) });
     const finish = async (): Promise<void> => {
       try {
-        const { scope } = setting;
-        const running = scope.guard ? scope.guard(() => run(call), limitOf(scope, 'timeoutMs')) : run(call);
-        resolve(outcomeOf(await running, scope));
+        resolve(outcomeOf(await run(call), setting.scope));
       } catch (error) {
         resolve(failureOf(error));
       } finally {
         call.end();
       }
     };
-    void finish();
+    // On a stack of its own, so that a host can stop a tool that never yields and leave the pipeline standing.
+    void Promise.resolve().then(finish);
   });
 }
 
