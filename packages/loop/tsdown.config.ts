@@ -3,7 +3,6 @@ import { library } from '../../tsdown.base.ts';
 export default library({
   index: 'src/index.ts',
   internal: 'src/internal.ts',
-  lines: 'src/store/file-lines.ts',
   store: 'src/store/index.ts',
   tracing: 'src/tracing/index.ts',
   embeddings: 'src/embeddings/index.ts',

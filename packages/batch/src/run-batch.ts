@@ -6,7 +6,7 @@ import { BatchError } from './batch-error.ts';
 import type { Job, RowResult } from './jobs/job.ts';
 import { claimOutput } from './results/claim-output.ts';
 import { ResultsFile } from './results/results-file.ts';
-import { jobHash, rowHash } from './results/stamp.ts';
+import { jobHash } from './results/stamp.ts';
 import { journalOf, writeCsv } from './results/write-csv.ts';
 import { type Input, openInput } from './rows/open-input.ts';
 import type { Row } from './rows/table.ts';
@@ -70,7 +70,12 @@ export async function runBatch(options: BatchOptions): Promise<BatchSummary> {
     const retries = (row: number): boolean => rows?.includes(row) ?? options.retryFailed ?? false;
     const results = new ResultsFile(journalOf(out), input, jobHash(job.identity), retries);
     const summary = await runRows(input, results, options).finally(() => results.close());
-    if (journalOf(out) !== out) writeCsv(out, input);
+    try {
+      if (journalOf(out) !== out) writeCsv(out, input);
+    } catch (cause) {
+      const message = `${out} could not be written. ${messageOf(cause)} The results are safe in ${journalOf(out)}.`;
+      summary.error ??= { code: 'error', message };
+    }
     return summary;
   } finally {
     release();
@@ -155,10 +160,7 @@ function* rowsToDo(
   let row = 0;
   for (const content of input.rows()) {
     const state = results.stateOf(++row);
-    if (row > input.hashes.length) return;
     if (state === 'done' || state === 'failed' || only?.includes(row) === false) continue;
-    if (rowHash(content) !== input.hashes[row - 1])
-      throw new Error(`${input.file} changed while the batch ran.`);
     yield [row, content];
   }
 }

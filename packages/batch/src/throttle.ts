@@ -15,14 +15,20 @@ export class Throttle {
   #nextAt = 0;
   #pausedUntil = 0;
 
+  /** With no rate, requests wait only after a 429. */
   constructor(perMinute: number = Number.POSITIVE_INFINITY) {
     if (!(perMinute > 0)) throw new RangeError(`A rate must be above 0, not ${perMinute}.`);
     this.#leastGapMs = 60_000 / perMinute;
     this.#gapMs = this.#leastGapMs;
   }
 
-  /** Resolves when a request may be sent, or `leadMs` before that. */
-  async turn(signal?: AbortSignal, leadMs = 0): Promise<void> {
+  /** Resolves when a request may be sent. */
+  turn(signal?: AbortSignal): Promise<void> {
+    return this.#turnIn(0, signal);
+  }
+
+  /** Resolves `leadMs` before that. */
+  async #turnIn(leadMs: number, signal: AbortSignal | undefined): Promise<void> {
     while (Date.now() + leadMs < this.#nextAt)
       await sleep(this.#nextAt - leadMs - Date.now(), undefined, { signal });
     this.#nextAt = Date.now() + leadMs + Math.floor(this.#gapMs);
@@ -49,7 +55,7 @@ export class Throttle {
           if (event.type === 'finish') this.#gapMs = Math.max(this.#leastGapMs, this.#gapMs * RECOVERY);
           yield event;
           // The model sleeps for the delay itself, once it is asked for its next event.
-          if (event.type === 'retry' && event.rateLimited) await this.turn(request.signal, event.delayMs);
+          if (event.type === 'retry' && event.rateLimited) await this.#turnIn(event.delayMs, request.signal);
         }
         return;
       } catch (error) {

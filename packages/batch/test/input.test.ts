@@ -71,6 +71,64 @@ it.each([
   expect(asked).toEqual([]);
 });
 
+it('keeps the last letter of a file in Windows-1252', async () => {
+  const { run, asked } = project(Buffer.from('city\nCafé', 'latin1'));
+  await run();
+  expect(asked).toEqual(['Café']);
+});
+
+it('still reads UTF-8 that was cut inside its last letter', async () => {
+  const { run, asked } = project(Buffer.from('city\nKöln\nCafé').subarray(0, -1));
+  await run();
+  expect(asked).toEqual(['Köln', 'Caf\ufffd']);
+});
+
+it('takes a header whose first column has no name, as pandas writes it', async () => {
+  const { run } = project(',town,zip\n0,Oslo,1\n1,Rome,2\n');
+  await expect(run()).rejects.toThrow('The columns are "town", "zip"');
+});
+
+it('makes a bad row of JSON that is too deep or too large to keep', async () => {
+  const cities = ['['.repeat(20_000) + ']'.repeat(20_000), '1e999', '6e23', '"a"'];
+  const { run, results } = project(cities.map((city) => `{"city":${city}}\n`).join(''), 'in.jsonl');
+  await run();
+  expect(results().map(({ text, error }) => error?.message ?? text)).toEqual([
+    expect.stringContaining('nested too deeply'),
+    expect.stringContaining('too long to be kept'),
+    '6e+23',
+    'a',
+  ]);
+});
+
+it('passes over a row that is too long or too wide', async () => {
+  const { run, results } = project(`city,n\na,1\n${'x'.repeat(17_000_000)}\n${'y,'.repeat(20_000)}\nb,2`);
+  await run();
+  expect(results().map(({ text, error }) => error?.message ?? text)).toEqual([
+    'a',
+    expect.stringContaining('line 3: it is longer than the limit'),
+    expect.stringContaining('line 4: it has more than the limit'),
+    'b',
+  ]);
+});
+
+it('does not read to the end again for each line that leaves a quote open', async () => {
+  const { run } = project(`city,n\n${'a","b\n'.repeat(15_000)}c,1\n`);
+  expect(await run({ rows: [15_001] })).toMatchObject({ total: 15_001, done: 1 });
+});
+
+it('runs each good row, whatever stands around it', async () => {
+  const noise = fc.string({
+    unit: fc.constantFrom(',', ';', '\t', ' ', '\r', '\n', '\0', '\ufeff', 'x', 'é'),
+  });
+  const property = fc.asyncProperty(fc.array(fc.tuple(noise, fc.boolean())), async (gaps) => {
+    const lines = gaps.map(([gap, isOpen], at) => `${gap}\n${isOpen ? '1,"open\n' : ''}${at},"city ${at}"\n`);
+    const { run, asked } = project(`n,city\n${lines.join('')}`);
+    await run();
+    expect(asked.filter((city) => city.startsWith('city'))).toEqual(gaps.map((_, at) => `city ${at}`));
+  });
+  await fc.assert(property, { seed: 2, numRuns: 40 });
+});
+
 it('reaches a column with any name through row', async () => {
   const { run, asked } = project('Size (m²)\n12\n');
   await run({ prompt: '{{ row["Size (m²)"] }}' });

@@ -1,6 +1,7 @@
-import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ModelError } from '@toolspan/provider';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { project } from './project.ts';
 
@@ -59,6 +60,33 @@ it('never mixes or overwrites results', async () => {
   appendFileSync(out, 'my notes');
   await expect(run()).rejects.toThrow(':4: this is not the result of a batch');
   expect(readFileSync(out, 'utf8')).toBe(`${before}my notes`);
+});
+
+it('goes on or refuses a results file whichever field is changed, and counts each row once', async () => {
+  const { run, out, results } = project(CITIES);
+  await run();
+  const [first, ...others] = results();
+  const field = fc.constantFrom('row', 'usage', 'error', 'batch');
+  const value = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant({ ...first.batch, input: undefined }));
+  const property = fc.asyncProperty(fc.dictionary(field, value), async (changes) => {
+    const text = [{ ...first, ...changes }, ...others].map((line) => `${JSON.stringify(line)}\n`).join('');
+    writeFileSync(out, text);
+    const outcome = await run().catch((error) => error);
+    if (outcome instanceof Error)
+      expect([outcome.name, readFileSync(out, 'utf8')]).toEqual(['BatchError', text]);
+    else expect([outcome.done + outcome.failed, outcome.tokens]).toEqual([3, 30]);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 100 });
+});
+
+it.each([
+  ['changed', 'city\nBonn\nKöln\nRome\n'],
+  ['cut short', 'city\nOslo\n'],
+])('puts no result beside the cells of an input that was %s meanwhile', async (_, content) => {
+  const { run, input, folder } = project(CITIES);
+  const out = join(folder, 'out.csv');
+  const { error } = await run({ out, onEvent: ({ row }) => row === 3 && writeFileSync(input, content) });
+  expect([error?.message, existsSync(out)]).toEqual([expect.stringContaining('changed while'), false]);
 });
 
 it('lets one batch at a time write a file', async () => {

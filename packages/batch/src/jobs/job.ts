@@ -1,6 +1,5 @@
 import type { RunResult } from '@toolspan/loop';
 import type { Json, JsonObject, UsedTool } from '@toolspan/tools-generics';
-import type { Table, Wanted } from '../rows/table.ts';
 
 /** A run's result, or a call's record. */
 export type RowResult = RunResult | UsedTool;
@@ -15,22 +14,32 @@ export interface RowContext {
   signal: AbortSignal | undefined;
 }
 
-/** How a job reads rows and words a failure, wherever it runs. */
-export interface JobShape<Task extends Json = Json> extends Wanted {
-  /** What decides the results. If it changes, the batch is another one. */
+export interface InputFormat {
+  format: 'csv' | 'jsonl';
+  /** What separates the cells of CSV, which hints at how its numbers are written. */
+  delimiter: string;
+}
+
+/** What a batch does with each row. */
+export interface Job<Task extends Json = Json> {
+  /** The columns that the input must have. */
+  required: readonly string[];
+  /** The other columns that it takes. `all` takes each under its own name. */
+  optional: readonly string[] | 'all';
+  /** What decides the results, as JSON. If it changes, the batch is another one. */
   identity: unknown;
   /** How many rows go side by side, unless the caller says. */
   concurrency?: number | undefined;
   /** The work of one row. In CSV every value is text. Throws if the row can't be used. */
-  taskOf(values: JsonObject, table: Pick<Table, 'format' | 'delimiter'>): Task;
+  taskOf(values: JsonObject, input: InputFormat): Task;
+  /** A failed row is a result. A rejection stops the batch, and leaves the row to do. */
+  perform(task: Task, context: RowContext): Promise<RowResult>;
+  /** The result of a row that could not be performed. */
   failure(code: 'invalid_input' | 'error', message: string): RowResult;
 }
 
-/** What a batch does with each row. */
-export interface Job<Task extends Json = Json> extends JobShape<Task> {
-  /** A failed row is a result. A rejection stops the batch, and leaves the row to do. */
-  perform(task: Task, context: RowContext): Promise<RowResult>;
-}
+/** How a job reads rows and words a failure, wherever it runs. */
+export type JobShape<Task extends Json = Json> = Omit<Job<Task>, 'perform'>;
 
 export function failedRun(code: 'invalid_input' | 'error', message: string): RunResult {
   return {

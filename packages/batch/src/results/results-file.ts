@@ -8,10 +8,12 @@ import {
   renameSync,
   statSync,
 } from 'node:fs';
+import { valueAt } from '@toolspan/tools-generics/internal';
+import { type FileLine, fileLines } from 'toolspan-system/file-lines';
 import { BatchError } from '../batch-error.ts';
 import type { RowResult } from '../jobs/job.ts';
 import type { Input } from '../rows/open-input.ts';
-import { parseResult, type ResultLine, resultLines, type StoredResult, tokensOf } from './result-lines.ts';
+import { isResult, parseLine, type StoredResult, tokensOf } from './result-lines.ts';
 import { FORMAT_VERSION } from './stamp.ts';
 
 const STATES = ['new', 'retry', 'done', 'failed'] as const;
@@ -72,7 +74,7 @@ export class ResultsFile {
   /** Gives whether every line can stay as it is. */
   #read(retries: (row: number) => boolean): boolean {
     let isWhole = true;
-    for (const line of resultLines(this.#file)) {
+    for (const line of fileLines(this.#file)) {
       const result = this.#check(line);
       const isStale = result?.error && (retries(result.row) || !this.#fitsInput(result));
       if (isStale) this.#states[result.row] = STATES.indexOf('retry');
@@ -83,22 +85,28 @@ export class ResultsFile {
   }
 
   /** Gives nothing for an empty line, and for a last line that a crash cut short. */
-  #check({ text, number, isEnded }: ResultLine): StoredResult | undefined {
+  #check({ text, number, isEnded }: FileLine): StoredResult | undefined {
     const refuse = (
       cause: string,
       advice = 'Name another file for the results, or delete this one.',
     ): never => {
       throw new BatchError(`${this.#file}:${number}: ${cause}. ${advice}`);
     };
-    const result = parseResult(text);
-    const start = text.replaceAll('\0', '').trim().slice(0, LINE_START.length);
-    if (!result && (!start || (!isEnded && LINE_START.startsWith(start)))) return undefined;
-    if (!result && start === LINE_START)
-      return refuse('this line is damaged', 'Delete it, and its row will run again.');
-    if (!result?.batch || !Number.isInteger(result.row) || result.row < 1)
-      return refuse('this is not the result of a batch');
-    if (result.batch.version !== FORMAT_VERSION)
+    if (text === undefined) return refuse('this line is too long to be read');
+    const result = parseLine(text);
+    if (Number(valueAt(result, ['batch', 'version'])) > FORMAT_VERSION)
       refuse('a newer toolspan wrote this', 'Update toolspan to go on with it.');
+    if (!isResult(result)) {
+      // A loss of power may leave zeros where a line was to go.
+      const start = text
+        .replace(/^[\0\s]+/, '')
+        .slice(0, LINE_START.length)
+        .replace(/\0+$/, '');
+      if (!start || (!isEnded && result === undefined && LINE_START.startsWith(start))) return undefined;
+      return start === LINE_START
+        ? refuse('this line is damaged', 'Delete it, and its row will run again.')
+        : refuse('this is not the result of a batch');
+    }
     if (result.batch.job !== this.#job && !result.error)
       refuse(
         'these results come from another command: the prompt, graph, tool, model or output schema has changed',
@@ -111,12 +119,12 @@ export class ResultsFile {
   }
 
   #fitsRow({ row, batch }: StoredResult): boolean {
-    return batch?.input === this.#input.hashes[row - 1];
+    return batch.input === this.#input.hashes[row - 1];
   }
 
   /** A failure says nothing of a row or a command that has been mended since. */
   #fitsInput(result: StoredResult): boolean {
-    return this.#fitsRow(result) && result.batch?.job === this.#job;
+    return this.#fitsRow(result) && result.batch.job === this.#job;
   }
 
   /** Keeps only the lines that were counted. The old file stays until the new one is whole. */
@@ -125,8 +133,8 @@ export class ResultsFile {
     const draft = `${file}.draft`;
     const descriptor = openSync(draft, 'w', statSync(file).mode);
     try {
-      for (const { text } of resultLines(file)) {
-        const state = this.stateOf(parseResult(text)?.row ?? 0);
+      for (const { text } of fileLines(file)) {
+        const state = this.stateOf((parseLine(text) as StoredResult | undefined)?.row ?? 0);
         if (state === 'done' || state === 'failed') appendFileSync(descriptor, `${text}\n`);
       }
       fsyncSync(descriptor);

@@ -1,7 +1,8 @@
-import { appendFileSync, closeSync, openSync, readSync, renameSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, renameSync, rmSync } from 'node:fs';
 import { isRecord } from '@toolspan/tools-generics/internal';
+import { fileLines, textAt } from 'toolspan-system/file-lines';
 import type { Input } from '../rows/open-input.ts';
-import { parseResult, resultLines, type StoredResult } from './result-lines.ts';
+import { parseLine, type StoredResult } from './result-lines.ts';
 
 const MAX_FIELDS = 100;
 
@@ -25,13 +26,14 @@ export function writeCsv(out: string, input: Input): void {
     for (const { whole } of input.rows()) {
       const [offset = 0, size = 0] = places.subarray(2 * row, 2 * ++row);
       if (!size) continue;
-      const bytes = Buffer.allocUnsafe(size);
-      readSync(journal, bytes, 0, size, offset);
-      const result = parseResult(bytes.toString()) as StoredResult;
+      const result = parseLine(textAt(journal, offset, size)) as StoredResult;
       const output = outputOf(result);
       const outputs = fields?.map((field) => fieldOf(output, field)) ?? [output];
       write([row, ...columns.map((column) => fieldOf(whole, column)), ...outputs, result.error?.message]);
     }
+  } catch (error) {
+    rmSync(`${out}.draft`);
+    throw error;
   } finally {
     closeSync(journal);
     closeSync(draft);
@@ -43,9 +45,9 @@ export function writeCsv(out: string, input: Input): void {
 function indexResults(journal: string, rows: number): { places: Float64Array; fields: string[] | undefined } {
   const places = new Float64Array(2 * rows);
   let fields: Set<string> | undefined = new Set();
-  for (const { text, offset } of resultLines(journal)) {
-    const result = parseResult(text) as StoredResult;
-    places.set([offset, Buffer.byteLength(text)], 2 * (result.row - 1));
+  for (const { text, offset, size } of fileLines(journal)) {
+    const result = parseLine(text) as StoredResult;
+    places.set([offset, size], 2 * (result.row - 1));
     const output = outputOf(result);
     if (isRecord(output)) for (const field of Object.keys(output)) fields?.add(field);
     if ((!result.error && !isRecord(output)) || (fields?.size ?? 0) > MAX_FIELDS) fields = undefined;

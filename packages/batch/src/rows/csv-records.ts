@@ -1,82 +1,89 @@
-import { type Line, MAX_ROW_CHARS } from './lines.ts';
+import { type Line, MAX_ROW_CHARS, TOO_LONG } from './lines.ts';
 
 export type CsvRecord = { line: number } & (
   | { cells: string[]; fault?: undefined }
   | { cells?: undefined; fault: string }
 );
 
-export const TOO_LONG: string = `it is longer than the limit of ${MAX_ROW_CHARS} characters`;
+/** As many as a spreadsheet has. */
+const MAX_CELLS = 16_384;
+const MAX_ROW_LINES = 100_000;
+const OPEN_QUOTE = 'a quote is not closed where its cell ends. Write a quote inside a cell as ""';
 
 /**
- * The records of a CSV file, less the empty ones. After a stray quote, reading goes on at the next line. CSV
- * libraries take all that follows into the open cell, and so would lose good rows.
+ * The records of a CSV file, less the empty ones. After a stray quote, reading goes on at the next line. csv-parse
+ * and Papa Parse take what follows into the open cell, and so would lose good rows.
  */
 export function* csvRecords(lines: Iterable<Line>, delimiter: string): Generator<CsvRecord, void> {
   const source = lines[Symbol.iterator]();
   const putBack: Line[] = [];
   const next = (): Line | undefined => putBack.pop() ?? source.next().value;
+  /** A cell that is open before this line would end as badly as the last did, so each line is read twice at most. */
+  let badUpTo = 0;
   try {
     for (let first = next(); first; first = next()) {
       const { number: line, text } = first;
       const taken: Line[] = [];
-      const cells =
-        text === undefined
-          ? undefined
-          : splitCells(text.replace(/^\ufeff/, ''), delimiter, () => {
-              const more = next();
-              if (more) taken.push(more);
-              return more?.text;
-            });
-      if (cells?.some(Boolean)) yield { line, cells };
-      if (cells) continue;
-      for (const more of taken.reverse()) putBack.push(more);
-      yield {
-        line,
-        fault:
-          text === undefined
-            ? TOO_LONG
-            : 'a quote is not closed where its cell ends. Write a quote inside a cell as ""',
+      let chars = text?.length ?? 0;
+      const nextLine = (): string | undefined => {
+        const more = line < badUpTo || taken.length >= MAX_ROW_LINES ? undefined : next();
+        if (more) taken.push(more);
+        chars += more?.text?.length ?? 0;
+        return chars > MAX_ROW_CHARS ? undefined : more?.text;
       };
+      const cells =
+        text === undefined ? TOO_LONG : splitCells(text.replace(/^\ufeff/, ''), delimiter, nextLine);
+      if (typeof cells !== 'string') {
+        if (cells.some(Boolean)) yield { line, cells };
+        continue;
+      }
+      badUpTo = taken.at(-1)?.number ?? badUpTo;
+      for (const more of taken.reverse()) putBack.push(more);
+      yield { line, fault: cells };
     }
   } finally {
     source.return?.();
   }
 }
 
-/** Gives nothing if a quote is out of place. Cells without quotes are trimmed. */
+/** A record's cells, or what is wrong with it. Cells without quotes are trimmed. */
 function splitCells(
   firstLine: string,
   delimiter: string,
   nextLine: () => string | undefined,
-): string[] | undefined {
+): string[] | string {
   const cells: string[] = [];
   let text = firstLine;
   let at = 0;
-  for (;;) {
+  while (cells.length < MAX_CELLS) {
     while (text[at] === ' ') at++;
     let quoted: string | undefined;
     if (text[at] === '"') {
-      quoted = '';
-      for (at++; ; ) {
-        const quote = text.indexOf('"', at);
-        if (quote < 0) {
-          quoted += `${text.slice(at)}\n`;
-          const more = quoted.length > MAX_ROW_CHARS ? undefined : nextLine();
-          if (more === undefined) return undefined;
-          [text, at] = [more, 0];
-          continue;
-        }
-        const isDoubled = text[quote + 1] === '"';
-        quoted += text.slice(at, isDoubled ? quote + 1 : quote);
-        at = quote + (isDoubled ? 2 : 1);
-        if (!isDoubled) break;
+      const parts: string[] = [];
+      let quote = closingQuote(text, ++at);
+      for (; quote < 0; quote = closingQuote(text, 0)) {
+        parts.push(text.slice(at));
+        const more = nextLine();
+        if (more === undefined) return OPEN_QUOTE;
+        [text, at] = [more, 0];
       }
+      parts.push(text.slice(at, quote));
+      quoted = parts.join('\n').split('""').join('"');
+      at = quote + 1;
     }
     const end = text.indexOf(delimiter, at);
     const bare = text.slice(at, end < 0 ? undefined : end).trim();
-    if (quoted !== undefined && bare) return undefined;
+    if (quoted !== undefined && bare) return OPEN_QUOTE;
     cells.push(quoted ?? bare);
     if (end < 0) return cells;
     at = end + 1;
   }
+  return `it has more than the limit of ${MAX_CELLS} cells`;
+}
+
+/** The first quote from a place on that is not one of a pair. */
+function closingQuote(text: string, from: number): number {
+  let quote = text.indexOf('"', from);
+  while (quote >= 0 && text[quote + 1] === '"') quote = text.indexOf('"', quote + 2);
+  return quote;
 }

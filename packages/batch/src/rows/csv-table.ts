@@ -1,5 +1,5 @@
 import { type CsvRecord, csvRecords } from './csv-records.ts';
-import type { Line } from './lines.ts';
+import { type Line, TOO_LONG } from './lines.ts';
 import { fold, namesOf, placesOf, type Row, type Table, type Wanted } from './table.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -76,23 +76,30 @@ function* after(number: number, lines: Iterable<Line>): Generator<Line, void> {
  */
 function findHeader(lines: () => Iterable<Line>, names: string[]): Header {
   const folded = new Set(names.map(fold));
-  let best: { header: Header; score: number[] } | undefined;
+  let best: { delimiter: string; line: number; score: number[] } | undefined;
+  let firstFault: string | undefined;
   for (const delimiter of DELIMITERS) {
-    const sample: Header[] = [];
-    for (const { line, cells } of csvRecords(lines(), delimiter)) {
-      if (cells && !/^sep=/i.test(cells[0] ?? ''))
-        sample.push({ delimiter, line, cells: cells.map((cell) => cell.trim()) });
-      if (sample.length >= SAMPLE) break;
+    const sample: { line: number; matches: number; width: number }[] = [];
+    let faults = 0;
+    for (const { line, cells, fault } of csvRecords(lines(), delimiter)) {
+      if (!cells) {
+        firstFault ??= `line ${line}: ${fault}`;
+        if (fault === TOO_LONG || ++faults >= SAMPLE) break;
+      } else if (!/^sep=/i.test(cells[0] ?? '')) {
+        const matches = new Set(cells.map(fold).filter((cell) => folded.has(cell))).size;
+        // pandas and R leave the first column, their index, without a name.
+        const width = cells.filter((cell, place) => !place || cell.trim()).length;
+        if (sample.push({ line, matches, width }) >= SAMPLE) break;
+      }
     }
-    const widths = sample.map(({ cells }) => cells.filter(Boolean).length).sort((a, b) => a - b);
-    const usual = widths[widths.length >> 1] ?? 0;
-    for (const header of sample) {
-      const matches = new Set(header.cells.map(fold).filter((cell) => folded.has(cell))).size;
-      const score = [matches, Math.min(header.cells.filter(Boolean).length, usual)];
+    const usual = sample.map(({ width }) => width).sort((a, b) => a - b)[sample.length >> 1] ?? 0;
+    for (const { line, matches, width } of sample) {
+      const score = [matches, Math.min(width, usual)];
       const lead = score.map((value, index) => value - (best?.score[index] ?? -1)).find(Boolean) ?? 0;
-      if (lead > 0) best = { header, score };
+      if (lead > 0) best = { delimiter, line, score };
     }
   }
-  if (!best) throw new Error('it has no header and no rows');
-  return best.header;
+  if (!best) throw new Error(firstFault ?? 'it has no header and no rows');
+  const [header] = csvRecords(after(best.line - 1, lines()), best.delimiter);
+  return { ...best, cells: header?.cells?.map((cell) => cell.trim()) ?? [] };
 }

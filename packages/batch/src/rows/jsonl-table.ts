@@ -1,7 +1,7 @@
+import { isTooDeep } from '@toolspan/loop/internal';
 import type { Json, JsonObject } from '@toolspan/tools-generics';
 import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
-import { TOO_LONG } from './csv-records.ts';
-import type { Line } from './lines.ts';
+import { type Line, TOO_LONG } from './lines.ts';
 import { namesOf, placesOf, type Row, type Table, type Wanted } from './table.ts';
 
 /** Rows whose keys are all different must not fill the memory. */
@@ -23,6 +23,7 @@ export function jsonlTable(lines: () => Iterable<Line>, wanted: Wanted): Table {
       };
     }
     if (!isRecord(parsed)) return { line, whole: {}, fault: 'it is not a JSON object' };
+    if (isTooDeep(parsed)) return { line, whole: {}, fault: 'it is nested too deeply' };
 
     const whole = parsed as JsonObject;
     const keys = Object.keys(whole);
@@ -37,9 +38,8 @@ export function jsonlTable(lines: () => Iterable<Line>, wanted: Wanted): Table {
       if (key !== undefined) entries.push([name, whole[key] as Json]);
       else if (wanted.required.includes(name)) return { line, whole, fault: `it has no "${name}"` };
     }
-    const [inexact] = /\d{16}/.test(text)
-      ? (entries.find(([, value]) => losesDigits(value, text)) ?? [])
-      : [];
+    const numerals = /\d{16}|\d[eE]\+?\d{3}/.test(text) ? new Set(text.match(/\d{16,}/g)) : undefined;
+    const [inexact] = (numerals && entries.find(([, value]) => losesDigits(value, numerals))) ?? [];
     if (inexact)
       return {
         line,
@@ -63,12 +63,10 @@ export function jsonlTable(lines: () => Iterable<Line>, wanted: Wanted): Table {
   };
 }
 
-function losesDigits(value: Json, text: string): boolean {
-  const waiting = [value];
-  for (const item of waiting) {
-    if (typeof item === 'number' && Math.abs(item) > Number.MAX_SAFE_INTEGER && !text.includes(String(item)))
-      return true;
-    if (typeof item === 'object' && item) for (const inner of Object.values(item)) waiting.push(inner);
-  }
-  return false;
+/** `numerals` are the long runs of digits in its line. */
+function losesDigits(value: Json, numerals: ReadonlySet<string>): boolean {
+  if (typeof value === 'object' && value)
+    return Object.values(value).some((item) => losesDigits(item, numerals));
+  if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+  return !Number.isFinite(value) || (numerals.size > 0 && !numerals.has(String(Math.abs(value))));
 }

@@ -1,7 +1,9 @@
+import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { TextDecoder } from 'node:util';
 
 export const MAX_ROW_CHARS: number = 16 * 1024 * 1024;
+export const TOO_LONG: string = `it is longer than the limit of ${MAX_ROW_CHARS} characters`;
 const CHUNK_BYTES = 32 * 1024;
 
 export interface Line {
@@ -12,7 +14,7 @@ export interface Line {
 }
 
 /** A file's bytes, piece by piece. Each piece is overwritten by the next. */
-export function* chunksOf(file: string): Generator<Buffer, void> {
+function* chunksOf(file: string): Generator<Buffer, void> {
   const descriptor = openSync(file, 'r');
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   try {
@@ -34,32 +36,40 @@ export function encodingOf(file: string): Encoding {
   if (start.startsWith('fffe') || (head[0] && head[1] === 0)) return 'utf-16le';
   if (start.startsWith('feff') || (head[0] === 0 && head[1])) return 'utf-16be';
   if (start.startsWith('efbbbf')) return 'utf-8-bom';
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  try {
-    for (const chunk of chunksOf(file)) decoder.decode(chunk, { stream: true });
-    return 'utf-8';
-  } catch {
-    return 'windows-1252';
+  // A chunk may end inside a character, whose start is then checked with the next chunk.
+  let open = Buffer.alloc(0);
+  let isPlain = true;
+  for (const chunk of chunksOf(file)) {
+    const bytes = Buffer.concat([open, chunk]);
+    const held = [0, 1, 2, 3].find((count) => isUtf8(bytes.subarray(0, bytes.length - count)));
+    if (held === undefined) return 'windows-1252';
+    isPlain &&= isAscii(bytes.subarray(0, bytes.length - held));
+    open = bytes.subarray(bytes.length - held);
   }
+  // Bytes left over are a last "é" in Windows-1252, unless they end UTF-8 that was cut short.
+  return open.length && isPlain ? 'windows-1252' : 'utf-8';
 }
 
-/** A file's lines, whichever way they end. */
+/** A file's lines, whichever way they end. One that is too long is given as soon as that is known. */
 export function* linesOf(file: string, encoding: Encoding): Generator<Line, void> {
   const decoder = new TextDecoder(encoding === 'utf-8-bom' ? 'utf-8' : encoding);
   let number = 0;
   let rest: string | undefined = '';
   let endedInReturn = false;
   for (const chunk of chunksOf(file)) {
+    if (rest === undefined && !chunk.includes(0x0a) && !chunk.includes(0x0d)) continue;
     const text = decoder.decode(chunk, { stream: true });
     const pieces = (endedInReturn && text.startsWith('\n') ? text.slice(1) : text).split(/\r\n?|\n/);
     endedInReturn = text.endsWith('\r');
     for (const [index, piece] of pieces.entries()) {
       if (index > 0) {
-        yield { number: ++number, text: rest };
+        if (rest !== undefined) yield { number: ++number, text: rest };
         rest = '';
       }
-      rest = rest === undefined || rest.length + piece.length > MAX_ROW_CHARS ? undefined : rest + piece;
+      if (rest === undefined) continue;
+      rest = rest.length + piece.length > MAX_ROW_CHARS ? undefined : rest + piece;
+      if (rest === undefined) yield { number: ++number, text: undefined };
     }
   }
-  if (rest !== '') yield { number: ++number, text: rest };
+  if (rest) yield { number: ++number, text: rest + decoder.decode() };
 }

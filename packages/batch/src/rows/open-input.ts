@@ -4,8 +4,8 @@ import { BatchError } from '../batch-error.ts';
 import { rowHash } from '../results/stamp.ts';
 import { csvTable } from './csv-table.ts';
 import { jsonlTable } from './jsonl-table.ts';
-import { type Encoding, encodingOf, type Line, linesOf } from './lines.ts';
-import { placesOf, type Table, type Wanted } from './table.ts';
+import { type Encoding, encodingOf, type Line, linesOf, TOO_LONG } from './lines.ts';
+import { placesOf, type Row, type Table, type Wanted } from './table.ts';
 
 export interface Input extends Table {
   file: string;
@@ -39,15 +39,28 @@ export function openInput(file: string, wanted: Wanted): Input {
     }
     if (!table.columns.size && (firstFault || !count)) throw new Error(firstFault ?? 'it has no rows');
     checkColumns(table, wanted);
-    return { ...table, file, encoding, hashes: hashes.subarray(0, count) };
+    hashes = hashes.subarray(0, count);
+    return { ...table, file, encoding, hashes, rows: () => unchanged(table.rows(), hashes, file) };
   } catch (error) {
     throw new BatchError(`${file}: ${messageOf(error).replace(/(?<![.?])$/, '.')}`);
   }
 }
 
+/** The rows as they were first read. Those that were added since are left for the next time. */
+function* unchanged(rows: Iterable<Row>, hashes: Uint32Array, file: string): Generator<Row, void> {
+  let count = 0;
+  for (const row of rows) {
+    if (count === hashes.length || rowHash(row) !== hashes[count]) break;
+    count++;
+    yield row;
+  }
+  if (count < hashes.length) throw new Error(`${file} changed while the batch ran.`);
+}
+
 function isJsonl(file: string, lines: Iterable<Line>): boolean {
   if (/\.[ct]sv$/i.test(file)) return false;
-  for (const { text = '' } of lines) {
+  for (const { number, text } of lines) {
+    if (text === undefined) throw new Error(`line ${number}: ${TOO_LONG}`);
     if (/^\s*\[\s*(\{|$)/.test(text))
       throw new Error(`this is a JSON list. Write one object on each line, as jq -c '.[]' does`);
     if (text.trim()) return /\.(jsonl?|ndjson)$/i.test(file) || text.trimStart().startsWith('{');

@@ -1,11 +1,8 @@
 import type { JsonObject } from '@toolspan/tools-generics';
+import type { InputFormat, Job } from '../jobs/job.ts';
 
 /** The names that a job takes from each row. */
-export interface Wanted {
-  required: readonly string[];
-  /** `all` takes every other column, under its own name. */
-  optional: readonly string[] | 'all';
-}
+export type Wanted = Pick<Job, 'required' | 'optional'>;
 
 /** A row under the wanted names, or the reason why it can't be used. `whole` is the row as the file has it. */
 export type Row = { line: number; whole: JsonObject } & (
@@ -13,9 +10,7 @@ export type Row = { line: number; whole: JsonObject } & (
   | { values?: undefined; fault: string }
 );
 
-export interface Table {
-  format: 'csv' | 'jsonl';
-  delimiter: string;
+export interface Table extends InputFormat {
   /** The columns' own names. For JSONL, those seen so far. */
   columns: Set<string>;
   /** Reads the file anew. */
@@ -28,6 +23,8 @@ export function namesOf({ required, optional }: Wanted): string[] {
 
 /** `First Name`, `first_name` and `firstName` are one name. */
 export function fold(name: string): string {
+  // While the header is looked for, this also gets cells of any length.
+  if (name.length > 1000) return name;
   return name
     .normalize('NFKC')
     .toLowerCase()

@@ -1,8 +1,8 @@
 import { isRecord } from '@toolspan/tools-generics/internal';
+import { fileLines } from 'toolspan-system/file-lines';
 import type { Entry } from '../history/conversation.ts';
 import { isMessage } from '../history/message-shape.ts';
 import { isTooDeep } from '../history/prune-calls.ts';
-import { fileLines } from './file-lines.ts';
 
 export const FORMAT = 'toolspan-conversation';
 export const VERSION = 1;
