@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { proxiedFetch } from 'toolspan-system/proxy';
 import type { Embed } from './embedding-ranker.ts';
 
 export const MODEL_FOLDER = 'all-MiniLM-L6-v2';
@@ -96,7 +97,7 @@ async function readOrDownload(file: string, path: string): Promise<Buffer> {
   if (existsSync(path)) return readFile(path);
   const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
   try {
-    const response = await fetch(`${hub}/${REPOSITORY}/resolve/main/${file}`, {
+    const response = await proxiedFetch(`${hub}/${REPOSITORY}/resolve/main/${file}`, {
       signal: AbortSignal.timeout(DOWNLOAD_MS),
     });
     if (!response.ok) throw new Error(`the hub answered ${response.status}`);

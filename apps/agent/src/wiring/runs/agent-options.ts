@@ -1,8 +1,8 @@
 import type { AgentOptions, Conversation, Ranker } from '@toolspan/loop';
+import { saveResultsIn } from '@toolspan/loop/store';
 import type { Model } from '@toolspan/provider';
 import { note } from '../../terminal/output.ts';
 import type { Workspace } from '../workspace.ts';
-import { saveResult } from './save-result.ts';
 
 /** The options of an agent that works as the flags and settings say. */
 export function agentOptions(workspace: Workspace, model: Model): AgentOptions {
@@ -21,7 +21,7 @@ export function runOptions(workspace: Workspace): Omit<AgentOptions, 'model' | '
     reasoning: flags.reasoning,
     maxSteps: flags['max-steps'] ?? settings.limits.maxSteps,
     maxResultChars: settings.limits.maxResultChars,
-    saveResult: (text) => saveResult(paths.results, text),
+    saveResult: saveResultsIn(paths.results),
   };
   // This traces runs. Models are traced as they are opened, and calls by the shared options.
   return { ...(tracing?.agent(options) ?? options), ...callOptions };
