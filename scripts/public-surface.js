@@ -7,6 +7,16 @@ import { packagesIn, ROOT } from './workspace.js';
 const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
 
 /**
+ * A member with this tag serves the sibling packages, and is no promise.
+ * @type {(node: ts.Node) => boolean}
+ */
+const isInternal = (node) => ts.getJSDocTags(node).some(({ tagName }) => tagName.text === 'internal');
+
+/** @type {(node: ts.Node) => ts.Node} */
+const withoutInternals = (node) =>
+  ts.visitEachChild(node, (child) => (isInternal(child) ? undefined : child), undefined);
+
+/**
  * The text of each file in api/, by name.
  * @returns {Record<string, string>}
  */
@@ -84,7 +94,7 @@ function statementsOf({ declarations = [] }) {
 /** @type {(symbol: ts.Symbol, as: string) => string} */
 function declare(symbol, as) {
   const text = statementsOf(symbol)
-    .map((node) => printer.printNode(ts.EmitHint.Unspecified, node, node.getSourceFile()))
+    .map((node) => printer.printNode(ts.EmitHint.Unspecified, withoutInternals(node), node.getSourceFile()))
     .join('\n')
     .replace(/^declare /gm, '')
     // The bundler numbers names that meet in one file.
@@ -100,6 +110,7 @@ function reachedFrom(symbols, checker, exported) {
   const reached = new Set(symbols);
   /** @type {(node: ts.Node) => void} */
   const visit = (node) => {
+    if (isInternal(node)) return;
     const named = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
     const symbol = named && targetOf(named, checker);
     if (symbol && !exported.has(symbol) && statementsOf(symbol).length) reached.add(symbol);
