@@ -1,6 +1,6 @@
 import type { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import type { CallEvent } from '@toolspan/tools-generics';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { awkwardSite } from './awkward-over-http.ts';
 import { connected, listening, PATIENTLY } from './support.ts';
 
@@ -79,9 +79,18 @@ describe('a server on Streamable HTTP', () => {
     expect(listener).toHaveBeenCalled();
   });
 
+  it("is reached through the environment's proxy", async () => {
+    const proxy = await listening(awkwardSite().handle);
+    for (const name of ['HTTP_PROXY', 'http_proxy']) vi.stubEnv(name, proxy.origin);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { call } = await connected('http://notes.invalid/mcp');
+    expect((await call('search')).output).toBe('awkward');
+  });
+
   it('that is down, elsewhere, silent or locked is a problem that says so', async () => {
     const { origin } = await listening(({ url }, response) => {
-      if (url !== '/silent') response.writeHead(url === '/locked' ? 401 : 404).end();
+      if (url === '/forbidden') response.writeHead(403).end('{"error":{"message":"Not from there."}}');
+      else if (url !== '/silent') response.writeHead(url === '/locked' ? 401 : 404).end();
     });
     const down = await listening(() => {});
     down.server.close();
@@ -93,5 +102,7 @@ describe('a server on Streamable HTTP', () => {
     expect(await problemOf(`${origin}/elsewhere`)).toContain('HTTP 404. Check the URL');
     expect(await problemOf(`${origin}/silent`, 200)).toContain('did not answer within 0.2 s');
     expect(await problemOf(`${origin}/locked`)).toContain('refused the credentials (HTTP 401)');
+    expect(await problemOf(`${origin}/forbidden`)).toContain('HTTP 403: Not from there.');
+    expect(await problemOf(origin.replace('http', 'https'))).toContain('does not speak TLS');
   });
 });

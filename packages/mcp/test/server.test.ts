@@ -1,4 +1,5 @@
 import { wrapMCPTool } from '@toolspan/tools-generics';
+import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import type { ServedPrompt } from '../src/server.ts';
 import { IMAGE } from './fixtures/served-tools.js';
@@ -117,6 +118,29 @@ describe('a served registry', () => {
     });
     await host.call('write');
     expect(host.trace).toEqual(['read starts', 'read ends', 'write starts', 'write ends']);
+  });
+
+  it('lists any schema so that a 1.x host takes the list', async () => {
+    const keyword = fc.constantFrom(
+      ...'type properties required items anyOf enum pattern minimum nullable $ref $defs $schema'.split(' '),
+    );
+    const { schema } = fc.letrec((tie) => ({
+      value: fc.oneof(
+        { maxDepth: 3 },
+        fc.constantFrom('object', 'str', '#', '(', 1, true, null),
+        fc.array(tie('value'), { maxLength: 2 }),
+        tie('schema'),
+      ),
+      schema: fc.dictionary(keyword, tie('value'), { maxKeys: 3, noNullPrototype: true }),
+    }));
+    const recursive = { anyOf: Array(300).fill({ $ref: '#' }) };
+    const schemas = [recursive, ...fc.sample(schema, { seed: 5, numRuns: 200 })];
+    const tools = schemas.map((one, index) =>
+      wrapMCPTool({ name: `odd_${index}`, inputSchema: one, outputSchema: one, handler: () => 1 }),
+    );
+    const { client, registry } = await hosted('1.x', 'stdio');
+    registry.addSource({ label: 'odd', tools });
+    expect((await client.listTools()).tools).toHaveLength(registry.list().length);
   });
 
   it('passes on the tools of another server, with their content', async () => {

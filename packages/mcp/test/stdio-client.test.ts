@@ -164,7 +164,11 @@ describe('a server on stdio', () => {
       args: [fixture('modern-server.js')],
       env: { STARTS },
     });
-    expect((await call('greet', {}, { ask: async () => ({ name: 'you' }) })).output).toBe('Hello, you');
+    const onEvent = vi.fn();
+    expect((await call('greet', {}, { ask: async () => ({ name: 'you' }), onEvent })).output).toBe(
+      'Hello, you',
+    );
+    expect(onEvent.mock.calls.map(([{ type }]) => type)).toEqual(['call_start', 'call_end']);
     await call('grow');
     await vi.waitFor(() => expect(names()).toContain('grown'), PATIENTLY);
     expect(readFileSync(STARTS, 'utf8')).toBe('started\n');

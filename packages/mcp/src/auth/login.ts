@@ -5,6 +5,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { proxiedFetch } from 'toolspan-system/proxy';
 import type { UrlEntry } from '../config/server-config.ts';
 import { limitFetch } from '../wire/limit-fetch.ts';
 import { type Authorization, logIn, renewTokens } from './authorize.ts';
@@ -79,7 +80,7 @@ export function createLogin(entry: UrlEntry, serverUrl: URL, setting: LoginSetti
       const sent = await token;
       const headers = sent ? new Headers(init?.headers) : undefined;
       headers?.set('authorization', `Bearer ${sent}`);
-      const response = await fetch(url, headers ? { ...init, headers } : init);
+      const response = await proxiedFetch(url, headers ? { ...init, headers } : init);
       if (!asksForLogin(response) || answered.has(response.status)) return response;
       answered.add(response.status);
       await response.body?.cancel();
@@ -94,7 +95,7 @@ export function createLogin(entry: UrlEntry, serverUrl: URL, setting: LoginSetti
 }
 
 function fetchFromIssuer(url: string | URL, init?: RequestInit): Promise<Response> {
-  return limitFetch(fetch, MAX_ISSUER_BYTES)(url, {
+  return limitFetch(proxiedFetch, MAX_ISSUER_BYTES)(url, {
     ...init,
     signal: AbortSignal.timeout(ISSUER_TIMEOUT_MS),
   });

@@ -75,7 +75,12 @@ export class Connection {
   async request(method: string, params: Result, errand: Errand): Promise<Result> {
     const { context, toolDefinition } = errand;
     const signal = errand.context ? errand.context.signal : errand.signal;
-    const options = { signal, timeout: NO_TIMEOUT, onprogress: context?.progress, toolDefinition };
+    const options = {
+      signal,
+      timeout: NO_TIMEOUT,
+      onprogress: context && progressOf(context),
+      toolDefinition,
+    };
     if (context) this.#calls.add(context);
     try {
       return await this.#send(method, params, options);
@@ -193,4 +198,11 @@ export class Connection {
   #unavailable(why: string): Error {
     return toolError(`The MCP server "${this.name}" is unavailable. ${why}`, 'unavailable');
   }
+}
+
+/** The SDK reports each round of a server's questions as progress, in words that mean nothing to a user. */
+function progressOf(context: CallContext): RequestOptions['onprogress'] {
+  return (update) => {
+    if (!update.message?.startsWith('Fulfilling input required by')) context.progress(update);
+  };
 }

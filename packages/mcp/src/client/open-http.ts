@@ -6,21 +6,22 @@ import {
   ProtocolError,
   SdkError,
   SdkErrorCode,
-  SdkHttpError,
   SSEClientTransport,
   SseError,
   StreamableHTTPClientTransport,
   type Transport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { isToolError, toolError } from '@toolspan/tools-generics';
-import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { toolError } from '@toolspan/tools-generics';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { proxiedFetch } from 'toolspan-system/proxy';
 import { createLogin, type LoginSetting } from '../auth/login.ts';
 import { checkedUrl } from '../config/parse-spec.ts';
 import type { UrlEntry } from '../config/server-config.ts';
 import { limitFetch } from '../wire/limit-fetch.ts';
 import { within } from '../wire/timing.ts';
 import { type LinkSetting, linkOver } from './client-link.ts';
+import { explain, statusOf } from './http-failure.ts';
 import type { Link, LinkHost, OpenLink } from './link.ts';
 import { oversizeAnswer, oversizeEnding } from './oversize.ts';
 import { connectClient } from './sdk-client.ts';
@@ -55,7 +56,7 @@ export function httpOpener(entry: UrlEntry, setting: HttpSetting, host: LinkHost
   const url = checkedUrl(entry.url);
   const headers = headersOf(entry, url);
   const login = createLogin(entry, url, { ...setting, pause: host.pause });
-  const fetcher: FetchLike = headers.has('authorization') ? fetch : login;
+  const fetcher: FetchLike = headers.has('authorization') ? proxiedFetch : login;
   const { maxBytes } = setting;
 
   return async (_host, signal) => {
@@ -145,11 +146,6 @@ function unreachable(error: unknown): Error | undefined {
   return error instanceof TypeError || statusOf(error) ? toolError(explain(error), 'unavailable') : undefined;
 }
 
-function statusOf(error: unknown): number {
-  if (error instanceof SseError) return error.code ?? 0;
-  return error instanceof SdkHttpError ? error.status : 0;
-}
-
 /** Some older servers answer a question that they don't know with something other than an error. */
 function isOddReply(error: unknown): boolean {
   return (
@@ -157,18 +153,4 @@ function isOddReply(error: unknown): boolean {
     error.code === SdkErrorCode.EraNegotiationFailed &&
     /unusable/.test(error.message)
   );
-}
-
-function explain(error: unknown): string {
-  const status = statusOf(error);
-  if (status === 401 || status === 403)
-    return `It refused the credentials (HTTP ${status}). Check its "headers" or login.`;
-  if (status === 404 || status === 405)
-    return `It answered HTTP ${status}. Check the URL: the path is often /mcp or /sse.`;
-  if (status) return `It answered HTTP ${status}: ${messageOf(error).slice(0, 300)}`;
-  let cause = error;
-  while (isRecord(cause) && cause.cause && !isToolError(cause)) cause = cause.cause;
-  const code = isRecord(cause) && typeof cause.code === 'string' ? cause.code : '';
-  if (!/^(?:E[A-Z]{4,}|EAI_AGAIN|UND_ERR_\w+)$/.test(code)) return messageOf(cause);
-  return `It cannot be reached (${code}). Check that it is running, and the URL.`;
 }

@@ -44,12 +44,8 @@ export function guardFor({
 
   return (headers) => {
     const addressed = hostnameOf(`http://${headers.host ?? ''}`);
-    if (!isAllowed(addressed) && !isOwn(addressed)) {
-      return { status: 403, message: "The Host header is not among the server's allowed hosts." };
-    }
-    if (headers.origin !== undefined && !isAllowed(hostnameOf(headers.origin))) {
-      return { status: 403, message: "The Origin header is not among the server's allowed hosts." };
-    }
+    if (!isAllowed(addressed) && !isOwn(addressed)) return strange('Host');
+    if (headers.origin !== undefined && !isAllowed(hostnameOf(headers.origin))) return strange('Origin');
     if (!expected) return undefined;
     const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
     if (timingSafeEqual(digestOf(given), expected)) return undefined;
@@ -58,6 +54,11 @@ export function guardFor({
       message: 'Send the header "Authorization: Bearer TOKEN", with the token of this server.',
     };
   };
+}
+
+function strange(header: string): Refusal {
+  const advice = 'Start the server with --allow-host NAME (in code, allowedHosts) to accept it.';
+  return { status: 403, message: `The ${header} header is not among the server's allowed hosts. ${advice}` };
 }
 
 function hostnameOf(url: string): string {
