@@ -176,6 +176,7 @@ test.each([
   ['line', MEBIBYTE, 'data: ', 'one event is over 32 MiB'],
   ['event', `data: ${MEBIBYTE}\n`, 'data: {\n', 'one event is over 32 MiB'],
   ['document', MEBIBYTE, '{"', 'one event is over 32 MiB'],
+  ['run of line ends', '\r\n'.repeat(2 ** 19), '{', 'one event is over 32 MiB'],
   ['text', sse(chat({ content: MEBIBYTE })), '', 'its text is over 32 MiB'],
   ['list of calls', sse(chatCall(0, 'add', '{}'), chatCall(0, 'other', '{}')), '', 'over 4096 parts'],
   ['run of comments', `: ${MEBIBYTE}\n`, '', 'it is over 256 MiB'],

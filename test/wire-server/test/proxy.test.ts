@@ -36,6 +36,13 @@ describe.each(WIRES)('%s', (wire) => {
     expect(seen).toEqual([expect.stringContaining('http://model.test/v1/')]);
   });
 
+  test('a certificate that a proxy made gets advice on how to trust it', async () => {
+    const cause = Object.assign(new Error('self-signed certificate'), { code: 'SELF_SIGNED_CERT_IN_CHAIN' });
+    const fetch = () => Promise.reject(new TypeError('fetch failed', { cause }));
+    const { ask } = await setUp(wire, { fetch, maxRetries: 0 });
+    expect((await errorOf(ask())).message).toContain('set NODE_EXTRA_CA_CERTS');
+  });
+
   test("a proxy's refusal is not taken for a wrong key", async () => {
     const { server, ask } = await setUp(wire, { baseURL: 'https://model.test/v1', maxRetries: 0 });
     await startProxy(server.baseURL);

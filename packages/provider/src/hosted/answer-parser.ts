@@ -31,11 +31,12 @@ export class AnswerParser {
   push(bytes: Uint8Array): void {
     this.#bytes += bytes.length;
     if (this.#bytes > MAX_ANSWER_BYTES) throw tooLarge(`it is over ${MAX_ANSWER_BYTES >> 20} MiB`);
-    let text = this.#decode(bytes);
+    let text = this.#decoder.decode(bytes, { stream: true });
     if (this.#isStream === undefined) {
       text = text.trimStart();
       if (text) this.#isStream = !/^[{[<]/.test(text);
     }
+    if (this.#isStream && text) text = this.#withLineFeeds(text);
     let start = 0;
     for (let end = this.#isStream ? text.indexOf('\n') : -1; end >= 0; end = text.indexOf('\n', start)) {
       this.#readLine(this.#pending + text.slice(start, end));
@@ -63,11 +64,10 @@ export class AnswerParser {
     }
   }
 
-  /** Gives text whose lines end in LF alone. */
-  #decode(bytes: Uint8Array): string {
-    const decoded = this.#decoder.decode(bytes, { stream: true });
+  /** A stream's lines may end in CR, LF or both, and a piece may end between the two. */
+  #withLineFeeds(decoded: string): string {
     const text = this.#afterReturn && decoded.startsWith('\n') ? decoded.slice(1) : decoded;
-    if (decoded) this.#afterReturn = decoded.endsWith('\r');
+    this.#afterReturn = decoded.endsWith('\r');
     return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
   }
 

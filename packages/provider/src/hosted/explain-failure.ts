@@ -77,6 +77,9 @@ function adviceFor(code: ModelErrorCode, failure: Failure, { name, endpoint, pat
     case 'unknown_model':
       return `The server has no model "${name}" for you. Check the name, or choose another with -m.`;
     case 'connection':
+      if (/SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(failure.labels)) {
+        return "If you trust the server, or a proxy in between, set NODE_EXTRA_CA_CERTS to its certificate's file.";
+      }
       if (failure.status === 407 || failure.labels === 'ERR_PROXY') {
         return 'Check HTTPS_PROXY and HTTP_PROXY, or add the host to NO_PROXY.';
       }
