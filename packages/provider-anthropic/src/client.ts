@@ -3,7 +3,6 @@ import {
   NO_KEY,
   type Send,
   type Service,
-  serverFailure,
 } from '@toolspan/provider/internal/hosted';
 
 export const ANTHROPIC: Service = {
@@ -15,21 +14,9 @@ export const ANTHROPIC: Service = {
 /** Loads the SDK, and gives a function that posts a body which is JSON already. */
 export async function connect(endpoint: Endpoint, transport: typeof fetch): Promise<Send> {
   const { BaseAnthropic } = await import('@anthropic-ai/sdk/client');
-
-  class Client extends BaseAnthropic {
-    protected override makeStatusError(
-      status: number,
-      body: object,
-      text: string | undefined,
-      headers: Headers,
-    ): never {
-      throw serverFailure(body ?? text, status, headers);
-    }
-  }
-
   const { apiKey } = endpoint;
   const url = new URL(endpoint.baseURL);
-  const client = new Client({
+  const client = new BaseAnthropic({
     // People add the /v1 that OpenAI's base URLs have, and the path brings its own.
     baseURL: url.origin + url.pathname.replace(/\/v1(\/messages)?$/, ''),
     defaultQuery: Object.fromEntries(url.searchParams),

@@ -3,7 +3,6 @@ import {
   NO_KEY,
   type Send,
   type Service,
-  serverFailure,
 } from '@toolspan/provider/internal/hosted';
 
 export const OPENAI: Service = {
@@ -16,21 +15,7 @@ export const MAX_IMAGE_BYTES: number = 20 * 1024 * 1024;
 
 /** Loads the SDK, and gives a function that posts a body which is JSON already. */
 export async function connect(path: string, endpoint: Endpoint, transport: typeof fetch): Promise<Send> {
-  const sdk = await import('openai/client');
-
-  // The class's name goes into the User-Agent header.
-  class OpenAI extends sdk.OpenAI {
-    // The SDK keeps only a body's `error` field, which many compatible servers do not have.
-    protected override makeStatusError(
-      status: number,
-      body: object,
-      text: string | undefined,
-      headers: Headers,
-    ): never {
-      throw serverFailure(body ?? text, status, headers);
-    }
-  }
-
+  const { OpenAI } = await import('openai/client');
   const url = new URL(endpoint.baseURL);
   const client = new OpenAI({
     baseURL: url.origin + url.pathname.replace(/\/(chat\/completions|responses)$/, ''),

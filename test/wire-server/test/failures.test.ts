@@ -128,6 +128,7 @@ describe.each(WIRES)('%s', (wire) => {
     ].map((message) => ['bad_request', 400, JSON.stringify({ error: { message } })]),
     ['unknown_model', 404, '{"error":"model \'qwen\' not found"}'],
     ['auth', 429, '{"error":{"message":"You exceeded your quota","code":"insufficient_quota"}}'],
+    ['bad_request', 400, '{"error":{"message":"timeout must be a number"}}'],
     ['bad_request', 404, '{"detail":"Not Found"}'],
     ['bad_request', 200, '<!doctype html><title>Sign in</title>'],
   ])('%s is not tried again: %i %s', async (code, status, raw) => {

@@ -16,6 +16,16 @@ export class Failure extends Error {
   }
 }
 
+/** Carries a failure through an SDK, which would drop it if it saw "timeout" in the server's words. */
+export class ErrorAnswer extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    super('The server answered with an error.');
+    this.failure = failure;
+  }
+}
+
 /** Reads the error that a server sent: as the body of an answer, or with no status in the middle of a stream. */
 export function serverFailure(body: unknown, status?: number, headers?: Headers): Failure {
   // Gemini wraps its error in a list. vLLM and FastAPI leave out the `error` around it.
@@ -43,6 +53,7 @@ export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   let root = error;
   for (let depth = 0; depth < 8 && isRecord(root) && isRecord(root.cause); depth++) root = root.cause;
+  if (root instanceof ErrorAnswer) return root.failure;
   const code = isRecord(root) && typeof root.code === 'string' ? root.code : '';
   return new Failure(messageOf(root) || code, undefined, code);
 }

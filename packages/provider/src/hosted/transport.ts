@@ -1,8 +1,13 @@
+import { parseJson } from '../reply/limits.ts';
+import { ErrorAnswer, serverFailure } from './failure.ts';
 import type { HostedModelOptions } from './options.ts';
 
 const MAX_ERROR_CHARACTERS = 2 ** 20;
 
-/** The `fetch` that an SDK is given. An SDK reads the body of an error whole, so it gets only the start. */
+/**
+ * The `fetch` that an SDK is given. It throws for an answer with an error status, since an SDK would read a
+ * body of any size, and keep only its `error` field, which many compatible servers do not have.
+ */
 export async function transportFor(options: HostedModelOptions): Promise<typeof fetch> {
   const send = options.fetch ?? (await defaultFetch());
   return async (url, init) => {
@@ -14,7 +19,7 @@ export async function transportFor(options: HostedModelOptions): Promise<typeof 
       text += decoder.decode(chunk, { stream: true });
       if (text.length > MAX_ERROR_CHARACTERS) break;
     }
-    return new Response(text || null, { status: response.status, headers: response.headers });
+    throw new ErrorAnswer(serverFailure(parseJson(text) ?? text, response.status, response.headers));
   };
 }
 

@@ -17,7 +17,7 @@ export interface WireFormat {
   prepare(request: ModelRequest, offer: Offer, uses: Uses): { body: string; read: ReadAnswer };
 }
 
-/** Sends a body once. An answer with an error status rejects with a `Failure`. */
+/** Sends a body once. It rejects with what the transport threw, or an error that has it as its cause. */
 export type Send = (body: string, signal: AbortSignal) => Promise<Response>;
 
 /** Gives a function that takes each event of a stream, or the one document that came in its place. */
