@@ -1,9 +1,4 @@
-import {
-  type Endpoint,
-  NO_KEY,
-  type Send,
-  type Service,
-} from '@toolspan/provider/internal/hosted';
+import { type Endpoint, NO_KEY, type Send, type Service } from '@toolspan/provider/internal/hosted';
 
 export const ANTHROPIC: Service = {
   baseURL: 'https://api.anthropic.com',
