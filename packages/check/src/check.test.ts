@@ -35,7 +35,7 @@ describe('rules for tools', () => {
       ['warning unlisted-required', 'info provider-change'],
     ],
     [{ name: 'parcels.find' }, ['warning wire-name']],
-    [{ description: 'Find late parcels. '.repeat(300) }, ['warning token-cost']],
+    [{ description: 'Find late parcels. '.repeat(10_000) }, ['warning token-cost']],
     [{ inputSchema: object({ depot: { ...depot, $ref: '#/$defs/Lost' } }) }, ['error provider-refusal']],
   ])('judges case %# as the rules say', async (changes, expected) => {
     expect(await found([tool(changes)])).toEqual(expected);

@@ -1,8 +1,14 @@
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 
-/** The words of a text or an identifier, in lower case. It also splits scripts that are written without spaces. */
+/** The segmenter copies the whole text for each word, so a long one would take gigabytes. */
+const MAX_LENGTH = 2000;
+
+/** The first words of a text or an identifier, in lower case. It also splits scripts that are written without spaces. */
 export function wordsOf(text: string): string[] {
-  const spaced = text.replace(/(?<=\p{Ll})(?=\p{Lu})|[_.]/gu, ' ').toLowerCase();
+  const spaced = text
+    .slice(0, MAX_LENGTH)
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|[_.]/gu, ' ')
+    .toLowerCase();
   return Array.from(segmenter.segment(spaced))
     .filter((piece) => piece.isWordLike)
     .map((piece) => piece.segment);

@@ -6,14 +6,20 @@ import { quoted } from '../finding.ts';
 /** An input may only come to take more, and an output to give less. So one comparison serves both, turned round. */
 type Side = 'input' | 'output';
 
+interface Comparison {
+  side: Side;
+  /** What was found so far. The branches of a union may share fields, and those may be unions again. */
+  known: Map<string, string[]>;
+}
+
 /** How input that passed the old schema can fail the new one. */
 export function inputBreaks(old: JsonSchema, now: JsonSchema): string[] {
-  return misfits(inlined(old), inlined(now), 'input', 'input');
+  return misfits(inlined(old), inlined(now), 'input', { side: 'input', known: new Map() });
 }
 
 /** How output of the new schema can surprise a reader of the old one. */
 export function outputBreaks(old: JsonSchema, now: JsonSchema): string[] {
-  return misfits(inlined(now), inlined(old), 'output', 'output');
+  return misfits(inlined(now), inlined(old), 'output', { side: 'output', known: new Map() });
 }
 
 function inlined(schema: JsonSchema): JsonSchema {
@@ -25,8 +31,22 @@ function inlined(schema: JsonSchema): JsonSchema {
 }
 
 /** The ways in which a value of `given` may fail `wanted`. */
-function misfits(given: unknown, wanted: unknown, path: string, side: Side): string[] {
-  if (wanted === undefined || canonicalJson(given) === canonicalJson(wanted)) return [];
+function misfits(given: unknown, wanted: unknown, path: string, comparison: Comparison): string[] {
+  const [from, to] = [canonicalJson(given), canonicalJson(wanted)];
+  if (wanted === undefined || from === to) return [];
+  const key = `${path}\n${from}\n${to}`;
+  const found = comparison.known.get(key) ?? misfitsOfAlternatives(given, wanted, path, comparison);
+  comparison.known.set(key, found);
+  return found;
+}
+
+function misfitsOfAlternatives(
+  given: unknown,
+  wanted: unknown,
+  path: string,
+  comparison: Comparison,
+): string[] {
+  const { side } = comparison;
   const [offered, taken] = [alternativesOf(given), alternativesOf(wanted)];
   const takes = judgeBy(wanted);
   const found = offered.flatMap((one) => {
@@ -41,7 +61,7 @@ function misfits(given: unknown, wanted: unknown, path: string, side: Side): str
     if ('const' in one) return takes(one.const) ? [] : change(quoted([one.const]));
     let best: string[] | undefined;
     for (const other of tries.filter((each) => !('const' in each))) {
-      const result = [...limitMisfits(one, other, path, side), ...partMisfits(one, other, path, side)];
+      const result = [...limitMisfits(one, other, path, side), ...partMisfits(one, other, path, comparison)];
       if (!best || result.length < best.length) best = result;
       if (!best.length) break;
     }
@@ -124,7 +144,13 @@ function limit(value: unknown, absent = Number.NaN): number {
   return typeof value === 'number' ? value : absent;
 }
 
-function* partMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side: Side): Generator<string> {
+function* partMisfits(
+  given: JsonSchema,
+  wanted: JsonSchema,
+  path: string,
+  comparison: Comparison,
+): Generator<string> {
+  const { side } = comparison;
   const [has, wants] = [fieldsOf(given), fieldsOf(wanted)];
   const [before, after] = inOrder(has, wants, side);
   const gone = new Set<unknown>([...before.keys()].filter((name) => !after.has(name)));
@@ -133,9 +159,9 @@ function* partMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side:
     if (typeof name !== 'string' || listOf(given.required).includes(name) || gone.has(name)) continue;
     yield `${path}.${name} ${side === 'input' ? 'is now required' : 'may now be missing'}.`;
   }
-  for (const [name, field] of has) yield* misfits(field, wants.get(name), `${path}.${name}`, side);
+  for (const [name, field] of has) yield* misfits(field, wants.get(name), `${path}.${name}`, comparison);
   if (wanted.additionalProperties !== false)
-    yield* misfits(given.additionalProperties, wanted.additionalProperties, `${path}.*`, side);
+    yield* misfits(given.additionalProperties, wanted.additionalProperties, `${path}.*`, comparison);
   else if (side === 'input' && given.additionalProperties !== false)
     yield `${path} no longer takes fields that it does not list.`;
 
@@ -144,7 +170,7 @@ function* partMisfits(given: JsonSchema, wanted: JsonSchema, path: string, side:
   const listed = Math.max(offered.first.length, taken.first.length);
   for (let place = 0; place <= listed && place < longest; place++) {
     const at = `${path}[${place < listed ? place : ''}]`;
-    yield* misfits(offered.first[place] ?? offered.rest, taken.first[place] ?? taken.rest, at, side);
+    yield* misfits(offered.first[place] ?? offered.rest, taken.first[place] ?? taken.rest, at, comparison);
   }
 }
 

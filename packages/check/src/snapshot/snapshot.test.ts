@@ -133,6 +133,14 @@ describe('snapshots', () => {
     await fc.assert(property, { seed: 2, numRuns: 50 });
   });
 
+  it('compares unions that share fields, however they nest', async () => {
+    const oneOf = ['a', 'b', 'c'].map((name) => ({ required: [name] }));
+    const nested = (type) => Array.from({ length: 12 }).reduce((x) => object({ x }, { oneOf }), { type });
+    expect(await breaks({ inputSchema: nested('number') }, { inputSchema: nested('string') })).toEqual([
+      `The type of input${'.x'.repeat(12)} changed from number to string.`,
+    ]);
+  });
+
   it('lets an output gain a field, but not lose one', async () => {
     const [small, large] = [object({ n: number }), object({ n: number, m: number })];
     expect(await breaks({ outputSchema: small }, { outputSchema: large })).toEqual([]);

@@ -3,8 +3,8 @@ import { type Fault, kindFault, ownFaults } from './own-faults.ts';
 import { type PreparedSchema, prepareSchema, schemasAt } from './prepare-schema.ts';
 import type { JsonSchema } from './schema.ts';
 
-// The walk is ours, and only formats and the lookup of references are a library's. Ajv needs `eval`, and both it and
-// @cfworker/json-schema take exponential time on a union that contains itself. The latter keeps every failure, too.
+// The walk is ours, and only formats and the lookup of references are @cfworker/json-schema's. Its own walk takes
+// exponential time on a union that contains itself, and keeps every failure of a wide list. Ajv needs `eval`.
 
 /** The search ends once it has this many faults. */
 export const MAX_FAULTS = 13;
