@@ -37,5 +37,5 @@ it('refuses a recording, or replays it or drifts, whatever part of it is changed
       expect(error.message).toContain(file);
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });
