@@ -379,6 +379,9 @@ importers:
       rollup:
         specifier: ^4.71.1
         version: 4.71.1
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       ts-loader:
         specifier: ^9.6.2
         version: 9.6.2(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2))
@@ -546,6 +549,10 @@ importers:
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
+    devDependencies:
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/provider:
     dependencies:

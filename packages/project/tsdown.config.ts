@@ -1,3 +1,0 @@
-import { library } from '../../tsdown.base.ts';
-
-export default library({ index: 'src/index.ts', paths: 'src/paths.ts' });

@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { expandHome, homeFolder } from 'toolspan-system/folders';
 import { badUsage } from './bad-usage.ts';
 import { isFolder, realPath } from './disk.ts';
 import type { ProjectOptions } from './options.ts';
-import { type Environment, expandHome, homeFolder, type StatePaths, statePaths } from './state-paths.ts';
+import { type StatePaths, statePaths } from './state-paths.ts';
 
 /** Where everything is. The usual places need not exist; the named ones do. */
 export interface Layout {
   /** The working folder, with links resolved. */
   cwd: string;
-  env: Environment;
+  env: NonNullable<ProjectOptions['env']>;
   state: StatePaths;
   named: { tools: string[]; pytools: string[]; skills: string[]; mcpConfigs: string[] };
   usual: {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { SkillOptions, SkillSource } from '@toolspan/loaders';
 import type { Problem, ToolSource } from '@toolspan/tools-generics';
+import { expandHome } from 'toolspan-system/folders';
 import { readAgentsFiles } from './agents-file.ts';
 import { isAmong, type Layout, layoutOf, protectedPathsOf } from './layout.ts';
 import type { ProjectOptions } from './options.ts';
@@ -15,7 +16,6 @@ import {
 import { findServers, namedServers, parseSpecs, programsOf, startServers } from './sources/mcp-servers.ts';
 import { openSkills, skillFindings } from './sources/skills.ts';
 import { startTools, toolFindings } from './sources/tool-files.ts';
-import { expandHome } from './state-paths.ts';
 import { decideTrust, type Finding } from './trust/decide-trust.ts';
 
 export interface Project {
@@ -65,9 +65,11 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
   const trust = await decideTrust(cwd, findings, state.trust, options);
 
   trusted = trust.folder;
-  if (trusted) settings = settingsFor(layout, ofUser, ofProject);
-  // Trust can change the limits, and which links are followed. No skill has started, so there is nothing to close.
-  if (trusted) skills = await readSkills();
+  if (trusted) {
+    settings = settingsFor(layout, ofUser, ofProject);
+    // Trust can change the limits, and which links are followed. No skill has started, so there is nothing to close.
+    skills = await readSkills();
+  }
   const loading = loadOptions(layout, settings, options);
   const forServers = { ...options, ...settings.limits, startTimeoutMs: loading.startTimeoutMs };
   // Reading a config may ask the user for its inputs, so these take turns.
@@ -116,7 +118,7 @@ function loadOptions(
     env,
     python: env.TOOLSPAN_PYTHON || undefined,
     cacheDir: state.cache,
-    startTimeoutMs: options.startTimeoutMs ?? (startTimeoutSeconds && startTimeoutSeconds * 1000),
+    startTimeoutMs: startTimeoutSeconds && startTimeoutSeconds * 1000,
     maxFileBytes,
     onLog: options.onLog,
   };

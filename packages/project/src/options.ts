@@ -1,15 +1,17 @@
 import type { ConnectMcpOptions } from '@toolspan/mcp';
 import type { ReadMcpConfigOptions } from '@toolspan/mcp/config';
-import type { Environment } from './state-paths.ts';
-import type { TrustOptions } from './trust/decide-trust.ts';
 
 /** What the command's source flags say. Naming a path or a server is consent to run it. */
-export interface ProjectOptions extends TrustOptions {
+export interface ProjectOptions {
+  /** The project's folder. By default, the working folder. */
   cwd?: string | undefined;
-  env?: Environment | undefined;
+  /** By default, `process.env`. */
+  env?: Readonly<Record<string, string | undefined>> | undefined;
   /** TypeScript, JavaScript or Python files, or folders of them. */
   tools?: readonly string[] | undefined;
+  /** Python files whose global functions are tools. */
   pytools?: readonly string[] | undefined;
+  /** Skills, or folders of them. */
   skills?: readonly string[] | undefined;
   /** URLs or command lines. */
   mcp?: readonly string[] | undefined;
@@ -18,8 +20,10 @@ export interface ProjectOptions extends TrustOptions {
   mcpDeny?: readonly string[] | undefined;
   /** Drops everything that is not named, except the settings. */
   only?: boolean | undefined;
-  /** Wins over the settings' `startTimeoutSeconds`. */
-  startTimeoutMs?: number | undefined;
+  /** Trusts the folder for this run alone. */
+  trust?: boolean | undefined;
+  /** Asks the user, at most once, and only if something needs trust. A yes is remembered. */
+  askTrust?: ((found: { folder: string; items: string[] }) => Promise<boolean>) | undefined;
   /** Answers `${input:id}` in an MCP config. It is not called for a folder that is not trusted. */
   input?: ReadMcpConfigOptions['input'] | undefined;
   /** Sends the user to an MCP server's login page. */

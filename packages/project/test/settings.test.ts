@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { statePaths } from '../src/paths.ts';
+import { statePaths } from '../src/index.ts';
 import { fixture, scratchProject } from './scratch-project.ts';
 
 const USER = '../state/settings.json';
@@ -110,19 +110,10 @@ test('a file that cannot be read is not taken for a missing one', async () => {
   );
 });
 
-test("state lives under TOOLSPAN_HOME, or in the platform's folders", () => {
-  const home = resolve('/home/a');
-  const env = { HOME: home, USERPROFILE: home };
-  expect(statePaths({ ...env, TOOLSPAN_HOME: '~/state' }).models).toBe(join(home, 'state/models'));
-  expect(
-    statePaths({ ...env, XDG_CACHE_HOME: resolve('/fast'), XDG_STATE_HOME: 'relative' }, 'linux'),
-  ).toMatchObject({
-    settings: join(home, '.config/toolspan/settings.json'),
-    trust: join(home, '.local/state/toolspan/trust'),
-    models: resolve('/fast/toolspan/models'),
-  });
-  expect(statePaths(env, 'darwin').models).toBe(join(home, 'Library/Caches/toolspan/models'));
-  expect(statePaths(env, 'win32').settings).toBe(join(home, 'AppData/Roaming/toolspan/settings.json'));
+test('state lives directly under TOOLSPAN_HOME', () => {
+  const paths = Object.values(statePaths({ TOOLSPAN_HOME: '/state' }));
+  const names = ['settings.json', 'trust', 'conversations', 'cache', 'models', 'auth', 'results', 'history'];
+  expect(paths).toEqual(names.map((name) => resolve('/state', name)));
 });
 
 test("a trusted project's file limit holds for its skills and AGENTS.md", async () => {

@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Model, ModelError } from '@toolspan/provider';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { stateFolders } from 'toolspan-system/folders';
 import { localModel } from './local-model.ts';
 import type { LocalOptions } from './options.ts';
 import { loadEngine } from './runtime/engine.ts';
@@ -10,7 +10,7 @@ import { findModel } from './store/find-model.ts';
 import { unavailable } from './unavailable.ts';
 
 export async function openModel(name: string | undefined, given: LocalOptions): Promise<Model> {
-  const options = { ...given, modelsDir: resolve(given.modelsDir ?? defaultModelsDir()) };
+  const options = { ...given, modelsDir: resolve(given.modelsDir ?? join(stateFolders().cache, 'models')) };
   options.signal?.throwIfAborted();
   // The runtime comes first, so that nobody downloads gigabytes that they can't run.
   const runtime = await startRuntime(options.threads);
@@ -24,12 +24,4 @@ export async function openModel(name: string | undefined, given: LocalOptions): 
       ? error
       : unavailable(`The embedded model cannot be set up: ${messageOf(error)}.`);
   }
-}
-
-function defaultModelsDir(): string {
-  const { TOOLSPAN_HOME, LOCALAPPDATA, XDG_CACHE_HOME } = process.env;
-  if (TOOLSPAN_HOME) return join(TOOLSPAN_HOME, 'models');
-  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Caches', 'toolspan', 'models');
-  const caches = process.platform === 'win32' ? LOCALAPPDATA : XDG_CACHE_HOME;
-  return join(caches || join(homedir(), '.cache'), 'toolspan', 'models');
 }

@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { hashOf } from '../files/fingerprint.ts';
 import { OWN_FILE } from '../files/own-files.ts';
 import type { CompiledModule } from './compiled-module.ts';
@@ -36,23 +36,6 @@ export function writeCached(cacheDir: string, compiled: CompiledModule): void {
   } catch {
     // The next start compiles again.
   }
-}
-
-/** For a program that names no folder. It is the one that the `toolspan` command passes, so they share entries. */
-export function defaultCacheDir(): string {
-  const { TOOLSPAN_HOME, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const home = process.getBuiltinModule('node:os').homedir();
-  if (TOOLSPAN_HOME)
-    return resolve(
-      TOOLSPAN_HOME.replace(/^~(?=$|[\\/])/, () => home),
-      'cache',
-    );
-  const [chosen, usual] =
-    process.platform === 'win32'
-      ? [LOCALAPPDATA, 'AppData/Local']
-      : [XDG_CACHE_HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache'];
-  // Entries are code that runs, and a relative value would let the working folder supply them.
-  return join(chosen && isAbsolute(chosen) ? chosen : join(home, usual), 'toolspan', 'cache');
 }
 
 function headerOf(body: Uint8Array): string {

@@ -1,10 +1,10 @@
 import { dirname, join, relative } from 'node:path';
 import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
+import { stateFolders } from 'toolspan-system/folders';
 import { type Diagnostic, formatDiagnostic } from '../diagnostic.ts';
 import { realPath } from '../files/find-module.ts';
 import { collectTools, nameOf } from './collect-tools.ts';
 import type { CompiledModule } from './compiled-module.ts';
-import { defaultCacheDir } from './disk-cache.ts';
 import { thrownBy } from './load-failure.ts';
 import { compileGraphs } from './module-graph.ts';
 import { type RunOptions, runModule } from './run-module.ts';
@@ -12,7 +12,7 @@ import { type RunOptions, runModule } from './run-module.ts';
 export interface LoadOptions {
   /** Compiled files are kept in a `doc-code` folder inside it. By default, toolspan's cache folder. */
   cacheDir?: string | undefined;
-  /** How long a file's top-level code may take. */
+  /** How long a file's top-level code may take. By default, 30 seconds. */
   startTimeoutMs?: number | undefined;
 }
 
@@ -27,7 +27,7 @@ export async function loadToolFiles(
   options: LoadOptions = {},
 ): Promise<ToolSource<Tool>[]> {
   const settings: RunOptions = {
-    cacheDir: options.cacheDir ?? defaultCacheDir(),
+    cacheDir: options.cacheDir ?? join(stateFolders().cache, 'cache'),
     startTimeoutMs: options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
   };
   const paths = files.map(realPath);

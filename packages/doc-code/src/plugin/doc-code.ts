@@ -4,13 +4,11 @@ import { createUnplugin, type UnpluginInstance } from 'unplugin';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
 import { readWithFingerprint } from '../files/fingerprint.ts';
 
-type Pattern = string | RegExp;
-
 export interface DocCodeOptions {
   /** The files to read, as globs or patterns. By default, all TypeScript and JavaScript. */
-  include?: Pattern | Pattern[];
+  include?: string | RegExp | (string | RegExp)[] | undefined;
   /** By default, `node_modules`. */
-  exclude?: Pattern | Pattern[];
+  exclude?: string | RegExp | (string | RegExp)[] | undefined;
 }
 
 /** A package that was built with this plugin keeps its comments, but has lost its types. */

@@ -16,7 +16,8 @@ export interface FoundServers {
 }
 
 /** The project's options, with the limits that its settings give. */
-type ServerOptions = ProjectOptions & Pick<Limits, 'maxFileBytes' | 'maxResultBytes'>;
+type ServerOptions = ProjectOptions &
+  Pick<Limits, 'maxFileBytes' | 'maxResultBytes'> & { startTimeoutMs?: number | undefined };
 
 /** Let an entry be read and shown before its inputs are asked for: one fits a port or a key, one a whole URL. */
 const STAND_INS = ['1', 'https://input.invalid'];

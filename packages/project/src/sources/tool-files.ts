@@ -12,8 +12,8 @@ const LABEL = 'tools';
 export async function toolFindings({ named, usual }: Layout): Promise<Finding[]> {
   const found = isFolder(usual.tools) ? await filesOf(usual.tools) : [];
   if (!found.length) return [];
-  const consented = (await Promise.all(named.tools.map(filesOf))).flat();
-  const count = found.filter((file) => !consented.includes(file)).length;
+  const consented = new Set((await Promise.all(named.tools.map(filesOf))).flat());
+  const count = found.filter((file) => !consented.has(file)).length;
   return count ? [{ text: `./tools: ${count} Python or TypeScript ${count === 1 ? 'file' : 'files'}` }] : [];
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from '@toolspan/tools-generics/internal';
+import type { ProjectOptions } from '../options.ts';
 import { readTrust, type TrustRecord, writeTrust } from './trust-store.ts';
 
 /** Something in the folder that takes effect only with the user's consent. */
@@ -7,13 +8,6 @@ export interface Finding {
   text: string;
   /** Set for an MCP server, which needs a new yes whenever this changes. */
   fingerprint?: string | undefined;
-}
-
-export interface TrustOptions {
-  /** Trusts the folder for this run alone. */
-  trust?: boolean | undefined;
-  /** Asks the user, at most once, and only if something needs trust. A yes is remembered. */
-  askTrust?: ((found: { folder: string; items: string[] }) => Promise<boolean>) | undefined;
 }
 
 export interface Trust {
@@ -30,7 +24,7 @@ export async function decideTrust(
   folder: string,
   findings: readonly Finding[],
   store: string,
-  options: TrustOptions,
+  options: Pick<ProjectOptions, 'trust' | 'askTrust'>,
 ): Promise<Trust> {
   if (options.trust) return { folder: true, allowsServer: () => true, skipped: [], notices: [] };
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import type { RunResult } from '@toolspan/loop';
-import { statePaths } from '@toolspan/project/paths';
+import { statePaths } from '@toolspan/project';
 import type { Model } from '@toolspan/provider';
 import { createRecorder, replayModel } from '@toolspan/testing';
 import { messageOf } from '@toolspan/tools-generics/internal';

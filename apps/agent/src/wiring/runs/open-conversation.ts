@@ -1,5 +1,5 @@
 import { ConversationStore, type StoredConversation } from '@toolspan/loop/store';
-import { statePaths } from '@toolspan/project/paths';
+import { statePaths } from '@toolspan/project';
 import { UsageError } from '../../cli/usage-error.ts';
 import { warn } from '../../terminal/output.ts';
 

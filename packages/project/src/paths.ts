@@ -1,1 +1,0 @@
-export { type StatePaths, statePaths } from './state-paths.ts';
