@@ -112,7 +112,7 @@ function loadOptions(
   { limits }: Settings,
   options: ProjectOptions,
 ): SkillOptions {
-  const { startTimeoutSeconds, maxFileBytes } = limits;
+  const { startTimeoutSeconds, maxFileBytes, maxResultBytes } = limits;
   return {
     cwd,
     env,
@@ -120,6 +120,7 @@ function loadOptions(
     cacheDir: state.cache,
     startTimeoutMs: startTimeoutSeconds && startTimeoutSeconds * 1000,
     maxFileBytes,
+    maxResultBytes,
     onLog: options.onLog,
   };
 }
