@@ -1,4 +1,4 @@
-import { wrapMCPTool } from '@toolspan/tools-generics';
+import { type Skill, wrapMCPTool } from '@toolspan/tools-generics';
 import { describe, expect, it } from 'vitest';
 import { checkSkills, checkTools } from './index.ts';
 
@@ -35,7 +35,7 @@ describe('rules for tools', () => {
       ['warning unlisted-required', 'info provider-change'],
     ],
     [{ name: 'parcels.find' }, ['warning wire-name']],
-    [{ description: 'Find late parcels. '.repeat(300) }, ['warning token-cost']],
+    [{ description: 'Find late parcels. '.repeat(10_000) }, ['warning token-cost']],
     [{ inputSchema: object({ depot: { ...depot, $ref: '#/$defs/Lost' } }) }, ['error provider-refusal']],
   ])('judges case %# as the rules say', async (changes, expected) => {
     expect(await found([tool(changes)])).toEqual(expected);
@@ -72,8 +72,9 @@ describe('rules for skills', () => {
     description: 'Write release notes.',
     folder: import.meta.dirname,
     file: 'SKILL.md',
+    userOnly: false,
   };
-  it.each([
+  it.each<[Partial<Skill>, string[]]>([
     [{ frontMatter: { 'argument-hint': 'x' }, body: 'See [this](index.ts), not `[x](y.md)`.' }, []],
     [{ leniencies: [{ rule: 'invalid-yaml', message: 'Bad.' }] }, ['warning skill-invalid-yaml']],
     [{ leniencies: [{ rule: 'name-format', message: 'Bad.' }] }, ['error skill-name-format']],
