@@ -96,16 +96,17 @@ describe('shell_exec', () => {
 });
 
 test.each([
-  ['shell_exec', 'exit'],
-  ['shell_exec', 'SIGKILL'],
-  ['shell_interactive_start', 'exit'],
-  ['shell_interactive_start', 'SIGKILL'],
-])('what %s started does not outlive the %s of its host', async (name, how) => {
+  ['shell_exec', 'exit', ''],
+  ['shell_exec', 'SIGKILL', ''],
+  ...(process.platform === 'linux' ? [['shell_exec', 'SIGKILL', 'set -m; ']] : []),
+  ['shell_interactive_start', 'exit', ''],
+  ['shell_interactive_start', 'SIGKILL', ''],
+])('what %s started does not outlive the %s of its host (%s)', async (name, how, jobControl) => {
   const box = project();
   const script = `
     const [tool] = (await import(${JSON.stringify(ENTRY)})).toolbox({ names: ['${name}'] }).tools;
     process.stdin.on('end', () => process.exit()).resume();
-    await tool.execute({ command: ${JSON.stringify(`${STUBBORN} wait`)} });`;
+    await tool.execute({ command: ${JSON.stringify(`${jobControl}${STUBBORN} wait`)} });`;
   const host = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: box.cwd });
   onTestFinished(() => void host.kill());
   const pid = await idIn(box);

@@ -24,22 +24,22 @@ const saved = fc.oneof(
   }),
 );
 
-test('ranges that follow one another add up to the text, wherever its first accent is', async () => {
+test('ranges that follow one another add up to the text, wherever its first accent is', () => {
   const file = join(folderWith(), 'text');
-  const addsUp = fc.asyncProperty(
+  const addsUp = fc.property(
     saved,
     fc.constantFrom(2, 4093, 8189, 8200),
     fc.integer({ min: 1, max: 7 }),
-    async ({ encoding, mark, text }, filler, step) => {
+    ({ encoding, mark, text }, filler, step) => {
       const bytes = encode(mark + 'x'.repeat(filler) + text, encoding);
       writeFileSync(file, bytes);
-      const reader = await openText(file, bytes.length);
+      const reader = openText(file, bytes.length);
       const first = Math.max(1, bytes.length - 50);
-      let joined = await reader.range(0, first);
-      for (let start = first; start < bytes.length; start += step) joined += await reader.range(start, step);
-      await reader.close();
+      let joined = reader.range(0, first);
+      for (let start = first; start < bytes.length; start += step) joined += reader.range(start, step);
+      reader.close();
       expect(joined.slice(filler)).toBe(text.replace(/\r\n?/g, '\n'));
     },
   );
-  await fc.assert(addsUp, { seed: 5, numRuns: 200 });
+  fc.assert(addsUp, { seed: 5, numRuns: 200 });
 });

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { open } from 'node:fs/promises';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { decode, detectEncoding, type Encoding, lineEndOf, SNIFFED_BYTES, withLineEnds } from './encoding.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -13,32 +14,37 @@ export interface TextReader {
   readonly encoding: Encoding;
   readonly lineEnd: string | undefined;
   /** A character belongs to the range that it starts in, so ranges that follow one another add up to the file. */
-  range(start: number, length: number): Promise<string>;
+  range(start: number, length: number): string;
   /** The whole text, in parts. */
   chunks(signal: AbortSignal | undefined): AsyncGenerator<string>;
-  close(): Promise<void>;
+  close(): void;
 }
 
-/** Opens a regular file. Nothing if it is binary. */
-export async function openText(path: string, size: number): Promise<TextReader | undefined> {
-  const file = await open(path);
-  const readAt = async (position: number, most: number): Promise<Buffer> => {
-    const length = Math.max(0, Math.min(most, size - position));
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
-    return buffer.subarray(0, bytesRead);
+/**
+ * Opens a regular file. Nothing if it is binary. Reads are synchronous: a search opens thousands of small files,
+ * and a trip to the thread pool costs more than reading one.
+ */
+export function openText(path: string, size: number): TextReader | undefined {
+  const file = openSync(path, 'r');
+  const readAt = (position: number, most: number): Buffer => {
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(most, size - position)));
+    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, position));
   };
-  const head = await readAt(0, SNIFFED_BYTES + MARGIN).catch(async (error) => {
-    await file.close();
-    throw error;
-  });
-  const sniffed = detectEncoding(head);
-  if (!sniffed) return void (await file.close());
+  let head: Buffer;
+  let sniffed: Encoding | undefined;
+  try {
+    head = readAt(0, SNIFFED_BYTES + MARGIN);
+    sniffed = detectEncoding(head);
+  } finally {
+    if (!sniffed) closeSync(file);
+  }
+  if (!sniffed) return undefined;
   const encoding = sniffed === 'windows-1252' && isUtf8Between(head, 0, SNIFFED_BYTES) ? 'utf-8' : sniffed;
 
-  async function range(start: number, length: number): Promise<string> {
+  function range(start: number, length: number): string {
     const from = Math.max(0, start - MARGIN - (start % 2));
     const [first, last] = [start - from, start - from + length];
-    const bytes = !from && size <= head.length ? head : await readAt(from, last + MARGIN);
+    const bytes = !from && size <= head.length ? head : readAt(from, last + MARGIN);
     // The first accent of a Latin-1 file may come late.
     const as = encoding === 'utf-8' && !isUtf8Between(bytes, first, last) ? 'windows-1252' : encoding;
     const text = decode(bytes.subarray(boundary(bytes, first, as), boundary(bytes, last, as)), as);
@@ -53,11 +59,12 @@ export async function openText(path: string, size: number): Promise<TextReader |
     range,
     async *chunks(signal) {
       for (let start = 0; start < size; start += CHUNK_BYTES) {
+        await setImmediate();
         signal?.throwIfAborted();
-        yield await range(start, CHUNK_BYTES);
+        yield range(start, CHUNK_BYTES);
       }
     },
-    close: () => file.close(),
+    close: () => closeSync(file),
   };
 }
 

@@ -52,17 +52,17 @@ export async function fileRead(input: ReadInput, context?: CallContext): Promise
       const image = imageOf(await readFile(place.real));
       if (image) return [image];
     }
-    const reader = await openText(place.real, stats.size);
+    const reader = openText(place.real, stats.size);
     if (!reader)
       throw toolError(
         `${place.shown} holds binary data: it is neither text nor an image small enough to show.`,
       );
     try {
       // Some models fill in every field, so 0 counts as absent.
-      if (!input.start_line && !input.end_line) return await readBytes(reader, place, stats.size, input);
+      if (!input.start_line && !input.end_line) return readBytes(reader, place, stats.size, input);
       return await readLines(reader.chunks(context?.signal), place, input);
     } finally {
-      await reader.close();
+      reader.close();
     }
   });
 }
@@ -71,16 +71,16 @@ export async function reviewRead({ filename }: ReadInput): Promise<CallReview> {
   return { subjects: (await locate(filename, 'read')).subjects };
 }
 
-async function readBytes(
+function readBytes(
   reader: TextReader,
   { shown }: Place,
   size: number,
   { start = 0, bytes }: ReadInput,
-): Promise<string> {
+): string {
   if (start > size) throw toolError(`${shown} has only ${size} bytes.`);
   const wanted = Math.min(bytes || Infinity, size - start);
   const length = Math.min(wanted, MAX_READ);
-  const text = await reader.range(start, length);
+  const text = reader.range(start, length);
   return length < wanted
     ? `${text}\n[The file has ${size} bytes. Go on with start=${start + length}.]`
     : text;

@@ -48,8 +48,8 @@ async function planWrite(
     return { bytes: Buffer.from(data), diff: await unifiedDiff(place.shown, undefined, data) };
   if (typeof old === 'string') {
     const note = `The old content, ${append ? 'kept' : 'replaced'}, is ${old === 'binary' ? old : 'too large to show'}.`;
-    const form = await openText(place.real, stats?.size ?? 0);
-    await form?.close();
+    const form = openText(place.real, stats?.size ?? 0);
+    form?.close();
     const text = withLineEnds(data, form?.lineEnd);
     const bytes = append && form ? bytesFor(place, { text, encoding: form.encoding }) : Buffer.from(data);
     return { bytes, diff: `${note}\n${await unifiedDiff(place.shown, '', data)}` };

@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import { toolError } from '@toolspan/tools-generics';
 import { displayPath } from '../files/resolve-links.ts';
 import { openText } from '../files/text-reader.ts';
@@ -23,7 +23,7 @@ export function scanFolder({ pattern, folder, signal }: Search): AsyncGenerator<
   async function* blocks(): AsyncGenerator<Block> {
     for await (const file of walkFiles(folder, signal)) {
       try {
-        const { size } = await stat(file);
+        const { size } = statSync(file);
         if (size && size <= MAX_SEARCHED_BYTES)
           yield* blocksOf(file, size, displayPath(folder, file), signal);
       } catch {
@@ -82,7 +82,7 @@ async function* blocksOf(
   path: string,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<Block> {
-  const reader = await openText(file, size);
+  const reader = openText(file, size);
   if (!reader) throw toolError(`${path} holds binary data, so it cannot be searched.`);
   try {
     let firstLine = 1;
@@ -101,6 +101,6 @@ async function* blocksOf(
     }
     if (unfinished) yield { path, firstLine, lines: [unfinished], characters: unfinished.length };
   } finally {
-    await reader.close();
+    reader.close();
   }
 }
