@@ -173,7 +173,9 @@ function List({ name, shape: { leading, item, schema }, value, onChange }: Props
   // Items move up when one is removed, and their fields must not keep the text of the old ones.
   const [removals, setRemovals] = useState(0);
   const schemaAt = (index: number): unknown => leading[index] ?? item;
-  const full = schemaAt(items.length) === false || items.length >= Number(schema.maxItems ?? Number.NaN);
+  const full =
+    schemaAt(items.length) === false ||
+    (typeof schema.maxItems === 'number' && items.length >= schema.maxItems);
 
   function add(): void {
     const next = schemaAt(items.length);

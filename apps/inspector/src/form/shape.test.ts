@@ -1,4 +1,8 @@
+import fc from 'fast-check';
+import { createElement } from 'react';
+import { renderToString } from 'react-dom/server';
 import { expect, it } from 'vitest';
+import { SchemaForm } from './schema-form.tsx';
 import { blankOf, nameOf, shapeOf, variantFor } from './shape.ts';
 
 it.each([
@@ -30,4 +34,39 @@ it('finds the variant that a value belongs to', () => {
   const tagged = (kind) => ({ properties: { kind: { const: kind } } });
   const variants = [{ type: 'number' }, { type: 'string' }, tagged('a'), tagged('b')];
   expect([1, '1', { kind: 'b' }].map((value) => variantFor(variants, value, {}))).toEqual([0, 1, 3]);
+});
+
+it('ends on types that lead back to themselves in many ways', () => {
+  const many = Array.from({ length: 20 }, () => ({ $ref: '#' }));
+  const properties = { ...many };
+  for (const schema of [{ anyOf: many }, { allOf: many }, { properties, required: Object.keys(properties) }])
+    expect(JSON.stringify(blankOf(schema, schema) ?? null).length).toBeLessThan(10_000);
+});
+
+it('draws a form for any schema and any value', () => {
+  const junk = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant({ toString: 1, valueOf: 1 }));
+  const type = fc.constantFrom('string', 'integer', 'array', 'object', 'boolean', 'null');
+  const key = fc.constantFrom('a', 'b', '__proto__', 'constructor', '');
+  const { schema } = fc.letrec((tie) => {
+    const inner = fc.oneof({ maxDepth: 2 }, junk, { arbitrary: tie('schema'), weight: 5 });
+    const list = fc.array(inner, { maxLength: 2 });
+    const keywords = {
+      type: fc.oneof(type, type, fc.array(type), junk),
+      $ref: fc.constantFrom('#', '#/properties/a', '#/items', '#/%', '#/%ff', '#/__proto__', 'other.json'),
+      properties: fc.dictionary(key, inner, { maxKeys: 2 }),
+      required: fc.array(key),
+      items: fc.oneof(inner, list),
+      ...{ anyOf: list, allOf: list, prefixItems: list, additionalProperties: inner },
+      ...{ enum: junk, default: junk, format: junk, title: junk, minimum: junk, maxItems: junk },
+    };
+    const keyword = fc.oneof(
+      ...Object.entries(keywords).map(([name, value]) => fc.tuple(fc.constant(name), value)),
+    );
+    return { schema: fc.array(keyword, { maxLength: 5 }).map(Object.fromEntries) };
+  });
+  const property = fc.property(schema, fc.option(fc.dictionary(key, junk)), (root, given) => {
+    const value = given ?? blankOf(root, root);
+    expect(renderToString(createElement(SchemaForm, { schema: root, value }))).toMatch(/^</);
+  });
+  fc.assert(property, { seed: 8, numRuns: 300 });
 });

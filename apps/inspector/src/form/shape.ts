@@ -13,8 +13,8 @@ export type Shape = { schema: Schema } & (
   | { kind: 'object'; properties: Schema; required: unknown[] }
 );
 
-/** References and unions are followed this far, since they may lead in a circle. */
-const MAX_DEPTH = 8;
+/** A blank ends here, since a type may require itself, or many of a type that requires many more. */
+const [MAX_DEPTH, MAX_BLANKS] = [8, 500];
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -24,8 +24,8 @@ const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 const recordOf = (value: unknown): Schema => (isObject(value) ? value : {});
 
 export function shapeOf(given: unknown, root: Schema): Shape {
-  const schema = resolve(given, root, 0);
-  const variants = variantsOf(schema, root, 0);
+  const schema = resolve(given, root);
+  const variants = variantsOf(schema, root);
   const options = variants.map(optionsOf);
   if (options.every((listed) => listed !== undefined))
     return { schema, kind: 'enum', options: options.flat() };
@@ -51,20 +51,30 @@ export function shapeOf(given: unknown, root: Schema): Shape {
   return { schema: only, kind: 'json' };
 }
 
-/** Folds `$ref` and `allOf` into one schema. */
-function resolve(given: unknown, root: Schema, depth: number): Schema {
+/** Folds `$ref` and `allOf` into one schema. Each part counts once, since references may lead in a circle. */
+function resolve(given: unknown, root: Schema, seen = new Set<unknown>()): Schema {
+  if (seen.has(given)) return {};
+  seen.add(given);
   const { $ref, allOf, ...own } = recordOf(given);
-  if (depth > MAX_DEPTH) return own;
   const parts = [...(typeof $ref === 'string' ? [pointedAt($ref, root)] : []), ...listOf(allOf)];
-  return [...parts.map((part) => resolve(part, root, depth + 1)), own].reduce(merge);
+  return [...parts.map((part) => resolve(part, root, seen)), own].reduce(merge);
 }
 
 function pointedAt(reference: string, root: Schema): unknown {
   if (!/^#(\/|$)/.test(reference)) return undefined;
   const keys = reference.split('/').slice(1);
   return keys
-    .map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'))
+    .map((key) =>
+      key
+        .replace(/(%[\da-f]{2})+/gi, decoded)
+        .replaceAll('~1', '/')
+        .replaceAll('~0', '~'),
+    )
     .reduce<unknown>((place, key) => (place as Schema | undefined)?.[key], root);
+}
+
+function decoded(escapes: string): string {
+  return new URLSearchParams(`text=${escapes}`).get('text') ?? '';
 }
 
 function merge(base: Schema, more: Schema): Schema {
@@ -75,16 +85,15 @@ function merge(base: Schema, more: Schema): Schema {
   return merged;
 }
 
-function variantsOf(schema: Schema, root: Schema, depth: number): Schema[] {
+function variantsOf(schema: Schema, root: Schema, seen = new Set<unknown>()): Schema[] {
   const { anyOf, oneOf, ...shared } = schema;
   const branches = listOf(anyOf ?? oneOf);
-  if (branches.length && depth < MAX_DEPTH) {
+  if (branches.length && !seen.has(branches)) {
+    seen.add(branches);
     const { title: _, ...untitled } = shared;
-    return branches.flatMap((branch) =>
-      variantsOf(merge(untitled, resolve(branch, root, 0)), root, depth + 1),
-    );
+    return branches.flatMap((branch) => variantsOf(merge(untitled, resolve(branch, root)), root, seen));
   }
-  return Array.isArray(shared.type) && !shared.enum
+  return Array.isArray(shared.type) && shared.type.length && !shared.enum
     ? shared.type.map((type) => ({ ...shared, type }))
     : [shared];
 }
@@ -97,23 +106,27 @@ function optionsOf(schema: Schema): Json[] | undefined {
 }
 
 /** Where a required field starts: containers are there but empty, and a value with no alternative is filled in. */
-export function blankOf(schema: unknown, root: Schema, depth = 0): Value {
-  const shape = shapeOf(schema, root);
-  if (shape.schema.default !== undefined) return shape.schema.default as Json;
-  if (depth > MAX_DEPTH) return undefined;
-  if (shape.kind === 'enum') return shape.options.length === 1 ? shape.options[0] : undefined;
-  if (shape.kind === 'union') return blankOfVariant(shape.variants[0], root, depth + 1);
-  if (shape.kind === 'list') return shape.leading.map((item) => blankOf(item, root, depth + 1) ?? null);
-  if (shape.kind !== 'object') return shape.schema.type === 'object' ? {} : undefined;
-  const fields = Object.entries(shape.properties)
-    .filter(([key]) => shape.required.includes(key))
-    .map(([key, field]) => [key, blankOf(field, root, depth + 1)]);
-  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+export function blankOf(schema: unknown, root: Schema): Value {
+  let left = MAX_BLANKS;
+  function blank(given: unknown, depth: number): Value {
+    if (depth > MAX_DEPTH || left-- <= 0) return undefined;
+    const shape = shapeOf(given, root);
+    if (shape.schema.default !== undefined) return shape.schema.default as Json;
+    if (shape.kind === 'enum') return shape.options.length === 1 ? shape.options[0] : undefined;
+    if (shape.kind === 'union') return blank({ ...shape.variants[0], default: undefined }, depth + 1);
+    if (shape.kind === 'list') return shape.leading.map((item) => blank(item, depth + 1) ?? null);
+    if (shape.kind !== 'object') return shape.schema.type === 'object' ? {} : undefined;
+    const fields = Object.entries(shape.properties)
+      .filter(([key]) => shape.required.includes(key))
+      .map(([key, field]) => [key, blank(field, depth + 1)]);
+    return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+  }
+  return blank(schema, 0);
 }
 
 /** A blank that is of this schema's own type, whatever default it has or shares with other variants. */
-export function blankOfVariant(schema: Schema | undefined, root: Schema, depth = 0): Value {
-  return blankOf({ ...schema, default: undefined }, root, depth);
+export function blankOfVariant(schema: Schema | undefined, root: Schema): Value {
+  return blankOf({ ...schema, default: undefined }, root);
 }
 
 /** Whether a shape's control can show a value. */
@@ -158,7 +171,7 @@ export function nameOf(shape: Shape, root: Schema, depth = 0): string {
         ? JSON.stringify(shape.options[0])
         : 'choice';
   if (shape.kind === 'object') return typeof title === 'string' ? title : 'object';
-  return String(format ?? type ?? 'any');
+  return [format, type].find((name) => typeof name === 'string') ?? 'any';
 }
 
 /** Tells a union's variants apart: objects by their fixed field, or else by their fields. */
@@ -187,6 +200,10 @@ const LIMITS = {
 
 export function limitsOf(schema: Schema): string[] {
   return Object.entries(LIMITS)
-    .filter(([key]) => schema[key] !== undefined && Math.abs(Number(schema[key])) !== Number.MAX_SAFE_INTEGER)
+    .filter(
+      ([key]) =>
+        ['number', 'string'].includes(typeof schema[key]) &&
+        Math.abs(Number(schema[key])) !== Number.MAX_SAFE_INTEGER,
+    )
     .map(([key, words]) => `${words} ${schema[key]}`);
 }
