@@ -4,7 +4,7 @@ import { parseCommandLine } from './cli/parse.ts';
 import { endProcess, refuseExit, stalled } from './process/exit.ts';
 import { listenForInterrupts } from './process/interrupts.ts';
 import {
-  claimStdout,
+  claimOutput,
   flushOutput,
   hasPrintedJson,
   print,
@@ -25,7 +25,7 @@ export async function main(argv: string[]): Promise<never> {
       return 0;
     }
     if (flags.debug) process.setSourceMapsEnabled(true);
-    if (!command.guardsStdout) claimStdout();
+    if (!command.guardsStdout) claimOutput();
     refuseExit();
     // A tool's stray timer or promise is no reason to end everyone's work.
     process.on('uncaughtException', (error) =>
@@ -52,6 +52,6 @@ export async function main(argv: string[]): Promise<never> {
   }
 
   const exitCode = await Promise.race([dispatch(), interrupts.overdue, stalled()]).catch(fail);
-  await flushOutput();
-  endProcess(interrupts.exitCode() ?? exitCode);
+  const isWritten = await flushOutput();
+  endProcess(interrupts.exitCode() ?? (exitCode || (isWritten ? 0 : 1)));
 }

@@ -131,6 +131,12 @@ describe('the chat, in a terminal', () => {
 });
 
 describe('the chat, piped', () => {
+  it('refuses a line past the limit on piped input', async () => {
+    const { run } = await sandboxWithModel();
+    const { code, stderr } = await run(['-i', '--only'], { input: Buffer.alloc(17 * 2 ** 20, 'a') });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('larger than 16 MiB')]);
+  });
+
   it('is plain, and has its commands', async () => {
     const skill = '---\nname: rhyme\ndescription: Answer in verse\n---\nRhyme about $ARGUMENTS.';
     const { server, run } = await sandboxWithModel({ '.agents/skills/rhyme/SKILL.md': skill });

@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { sandbox } from './command.ts';
+import { COMMAND, sandbox } from './command.ts';
 
 const ECHO = `import { wrapMCPTool } from '@toolspan/tools-generics';
 console.log('loading');
@@ -140,4 +142,14 @@ describe('call', () => {
     expect(result.json().output).toBe('fine');
     expect(result.stderr).toContain('loose end');
   });
+});
+
+it.runIf(existsSync('/dev/full'))('fails if its result cannot be written', () => {
+  const { cwd, env } = sandbox();
+  const { status, stderr } = spawnSync('sh', ['-c', '"$0" "$1" list >/dev/full', process.execPath, COMMAND], {
+    cwd,
+    env,
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('The output was not written')]);
 });

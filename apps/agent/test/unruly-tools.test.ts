@@ -15,6 +15,11 @@ export const later = factoryTool('later', async () => {
   writeFileSync('spinning', '');
   for (;;) await null;
 });
+export const deep = factoryTool('deep', () => JSON.parse('['.repeat(400) + '1,'.repeat(200_000) + '1' + ']'.repeat(400)));
+export const loud = factoryTool('loud', () => {
+  for (const byte of Buffer.from('é\\x1b[2J\\n')) process.stdout.write(Uint8Array.of(byte));
+  process.stderr.write('\\x1b[31mred\\n');
+});
 export const wait = factoryTool('wait', () => new Promise(() => {}));
 export const flood = factoryTool('flood', (letter) => letter.repeat(60_000));`,
 };
@@ -63,6 +68,16 @@ it.each([
   const pid = readFileSync(join(cwd, 'child'), 'utf8').trim();
   await expect.poll(() => spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString()).toMatch(/^Z|^$/);
   expect((await run([...TOOLS, '--resume'])).json().text).toBe('Resumed.');
+});
+
+it('shows what a tool writes to either stream as plain text', async () => {
+  expect((await sandbox(FILES).run(['call', 'loud', ...TOOLS])).stderr).toMatch(/^é\nred$/m);
+});
+
+it('prints a large, deep result without indenting it', async () => {
+  const { stdout, json } = await sandbox(FILES).run(['call', 'deep', ...TOOLS]);
+  expect(json().output.flat(400)).toHaveLength(200_001);
+  expect(stdout.length).toBeLessThan(500_000);
 });
 
 it('says so when a call with no time limit can never end', async () => {

@@ -1,11 +1,12 @@
 import type { StoredConversation } from '@toolspan/loop/store';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { note, report } from '../terminal/output.ts';
+import { pipedLines } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { openModel } from '../wiring/models/open-model.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { ChatState } from './chat-state.ts';
-import { lineEditor, pipedLines } from './line-editor.ts';
+import { lineEditor } from './line-editor.ts';
 import { commandNames, runSlashCommand } from './slash-commands.ts';
 import { takeKeyboard } from './take-keyboard.ts';
 

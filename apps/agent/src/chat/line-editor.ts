@@ -1,8 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface, type Key } from 'node:readline';
-import { untilAborted } from '../process/interrupts.ts';
-import { note, printToStderr } from '../terminal/output.ts';
+import { note, printToStderr, screen } from '../terminal/output.ts';
 import { paint } from '../terminal/style.ts';
 
 /** Reads the next input. Gives nothing when the user leaves. */
@@ -11,11 +10,6 @@ export type ReadInput = () => Promise<string | undefined>;
 const HISTORY_SIZE = 500;
 /** Stands for a line break in the history, whose entries must be one line each. */
 const BREAK = '⏎';
-
-export function pipedLines(signal: AbortSignal): ReadInput {
-  const lines = createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
-  return async () => (await untilAborted(lines.next(), signal)).value;
-}
 
 /** Reads inputs with line editing, history and completion. A paste of several lines is one input. */
 export function lineEditor(historyFile: string, commands: () => string[], signal: AbortSignal): ReadInput {
@@ -34,7 +28,7 @@ export function lineEditor(historyFile: string, commands: () => string[], signal
   function edit(): Promise<void> {
     const reader = createInterface({
       input: process.stdin,
-      output: process.stderr,
+      output: screen(),
       history: [...history],
       historySize: HISTORY_SIZE,
       completer: complete,

@@ -3,7 +3,7 @@ import type { ServedPrompt, ServeOptions, Serving } from '@toolspan/mcp/server';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../process/interrupts.ts';
-import { claimStdout, note, printJson, warn } from '../terminal/output.ts';
+import { claimOutput, note, printJson, warn } from '../terminal/output.ts';
 import { callHandles } from '../wiring/calls/call-handle.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
@@ -18,7 +18,7 @@ export function run(invocation: Invocation): Promise<number> {
     reserveStdin();
     reserveStdout();
   } else {
-    claimStdout();
+    claimOutput();
   }
   // The SDK loads while the sources start.
   const loading = import('@toolspan/mcp/server');

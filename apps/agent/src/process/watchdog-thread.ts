@@ -38,11 +38,11 @@ export async function watch(
     await session.post('Runtime.evaluate', { expression: '0' });
     await sleep(tickMs);
     if (isHeld() && heldMs) {
+      parentPort?.postMessage('stopped');
       await Promise.all([
         session.post('Runtime.evaluate', { expression: UNWIND }),
         session.post('Runtime.terminateExecution'),
       ]);
-      parentPort?.postMessage('stopped');
     }
     session.disconnect();
     isStopping = false;

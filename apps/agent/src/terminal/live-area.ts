@@ -1,4 +1,4 @@
-import { beforeOutput } from './output.ts';
+import { beforeOutput, screen } from './output.ts';
 import { isLiveTerminal, paint } from './style.ts';
 
 /** The lines at the foot of a terminal that are drawn again and again: a spinner, or text that is still growing. */
@@ -34,7 +34,7 @@ export async function withoutLiveArea<T>(work: () => Promise<T>): Promise<T> {
 /** log-update would erase as many rows as it drew, and so leave some behind once a narrowed window has wrapped them anew. */
 async function createLiveArea(): Promise<LiveArea> {
   const { default: wrap } = await import('wrap-ansi');
-  const { stderr } = process;
+  const stderr = screen();
   let timer: NodeJS.Timeout | undefined;
   let frame = 0;
   let drawn = '';

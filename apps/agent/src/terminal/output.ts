@@ -1,8 +1,16 @@
-import { plain, revealed } from './plain-text.ts';
+import { plain, plainStream, revealed } from './plain-text.ts';
 import { paint } from './style.ts';
 
-let writeStdout: ((text: string, done?: () => void) => void) | undefined;
-let isJsonPrinted = false;
+type Write = (text: string, done?: () => void) => void;
+
+/** Nobody reads a longer document by eye, and indenting can make a deep one hundreds of times as long. */
+const INDENTED_CHARS = 250_000;
+/** A long text is escaped and written in pieces of this many characters, as fast as its reader takes them. */
+const PIECE = /[\s\S]{1,65536}[\udc00-\udfff]?/g;
+
+let writers: { stdout: Write; stderr: Write } | undefined;
+let writeFailure: Error | undefined;
+let printingJson: Promise<void> | undefined;
 /** Erases the spinner, if there is one, so that lasting text doesn't run into it. */
 let clearLiveArea: (() => void) | undefined;
 
@@ -10,52 +18,68 @@ export function beforeOutput(clear: () => void): void {
   clearLiveArea = clear;
 }
 
-function stdout(): NonNullable<typeof writeStdout> {
-  if (!writeStdout) {
-    writeStdout = process.stdout.write.bind(process.stdout);
-    // A reader such as `head` may leave early. The work goes on, and its output goes nowhere.
-    for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+/** The real `write` of each stream. */
+function real(): NonNullable<typeof writers> {
+  if (!writers) {
+    const { stdout, stderr } = process;
+    writers = { stdout: stdout.write.bind(stdout), stderr: stderr.write.bind(stderr) };
+    stderr.on('error', () => {});
+    stdout.on('error', (error: NodeJS.ErrnoException) => {
+      // A reader such as `head` may leave early. The work goes on, and its output goes nowhere.
+      if (error.code !== 'EPIPE') writeFailure ??= error;
+    });
   }
-  return writeStdout;
+  return writers;
 }
 
-/** Keeps stdout for results. What tools in this process print goes to stderr, as plain text. */
-export function claimStdout(): void {
-  stdout();
-  const divert = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-    printToStderr(plain(Buffer.from(chunk as string).toString()));
-    const done = rest.at(-1);
-    if (typeof done === 'function') process.nextTick(done);
-    return true;
-  };
-  process.stdout.write = divert;
-  globalThis.console = new console.Console({
-    stdout: process.stdout,
-    stderr: process.stdout,
-    colorMode: false,
+/** Stderr as it was before {@link claimOutput}, for code that moves the cursor. */
+export function screen(): NodeJS.WriteStream {
+  return new Proxy(process.stderr, {
+    get: (stream, key) => (key === 'write' ? real().stderr : Reflect.get(stream, key)),
   });
+}
+
+/** Keeps stdout for results. What tools in this process print, to either stream, goes to stderr as plain text. */
+export function claimOutput(): void {
+  real();
+  for (const stream of [process.stdout, process.stderr]) {
+    const [decoder, clean] = [new TextDecoder(), plainStream()];
+    stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+      printToStderr(clean(typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true })));
+      const done = rest.at(-1);
+      if (typeof done === 'function') process.nextTick(done);
+      return true;
+    };
+  }
 }
 
 /** Writes a result to stdout. The caller has made it plain. */
 export function print(text: string): void {
   clearLiveArea?.();
-  stdout()(text);
+  real().stdout(text);
 }
 
 export function hasPrintedJson(): boolean {
-  return isJsonPrinted;
+  return printingJson !== undefined;
 }
 
 export function printJson(value: unknown): void {
-  // JSON leaves C1 controls as they are, and a terminal would act on them.
-  print(`${revealed(JSON.stringify(value, null, 2))}\n`);
-  isJsonPrinted = true;
+  const compact = JSON.stringify(value);
+  const text = compact.length > INDENTED_CHARS ? compact : JSON.stringify(value, null, 2);
+  clearLiveArea?.();
+  printingJson = (async () => {
+    for (const { 0: piece, index } of text.matchAll(PIECE)) {
+      const end = index + piece.length === text.length ? '\n' : '';
+      // JSON leaves C1 controls as they are, and a terminal would act on them.
+      await new Promise<void>((resolve) => real().stdout(revealed(piece) + end, resolve));
+    }
+  })();
 }
 
 /** Writes to stderr. The caller has made it plain. */
 export function printToStderr(text: string): void {
   clearLiveArea?.();
-  process.stderr.write(text);
+  real().stderr(text);
 }
 
 export function note(text: string): void {
@@ -70,9 +94,12 @@ export function report(text: string): void {
   printToStderr(`${paint('red', 'error:')} ${plain(text)}\n`);
 }
 
-/** Resolves when all output has been handed to the system. Exiting sooner would cut a pipe's text short. */
-export async function flushOutput(): Promise<void> {
+/** Waits until all output has been handed to the system, and says whether it was. Exiting sooner would cut a pipe's text short. */
+export async function flushOutput(): Promise<boolean> {
   clearLiveArea?.();
-  await new Promise<void>((resolve) => stdout()('', resolve));
-  await new Promise((resolve) => process.stderr.write('', resolve));
+  await printingJson;
+  await new Promise<void>((resolve) => real().stdout('', () => setImmediate(resolve)));
+  if (writeFailure) report(`The output was not written: ${writeFailure.message}`);
+  await new Promise<void>((resolve) => real().stderr('', resolve));
+  return !writeFailure;
 }

@@ -1,6 +1,6 @@
 import type { ReadStream } from 'node:tty';
 import { withoutLiveArea } from './live-area.ts';
-import { printToStderr } from './output.ts';
+import { printToStderr, screen } from './output.ts';
 
 let keyboard: ReadStream | null | undefined;
 let lastTurn: Promise<unknown> = Promise.resolve();
@@ -51,7 +51,7 @@ async function readAnswer(
   const { createInterface } = process.getBuiltinModule('node:readline');
   const lastLine = prompt.lastIndexOf('\n') + 1;
   printToStderr(secret ? prompt : prompt.slice(0, lastLine));
-  const output = secret ? undefined : process.stderr;
+  const output = secret ? undefined : screen();
   const reader = createInterface({
     input: keyboard as ReadStream,
     output,

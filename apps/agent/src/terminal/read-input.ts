@@ -63,6 +63,25 @@ export async function withPipedInput(prompt: string, signal: AbortSignal): Promi
   return [prompt, piped.trimEnd()].filter((text) => text.trim()).join('\n\n');
 }
 
+/** Gives the lines of stdin one by one, and nothing at its end. readline would let one line grow without limit. */
+export function pipedLines(signal: AbortSignal): () => Promise<string | undefined> {
+  const { maxInputBytes } = DEFAULT_CALL_LIMITS;
+  async function* read(): AsyncGenerator<string, undefined> {
+    let unfinished = '';
+    for await (const piece of process.stdin.setEncoding('utf8') as AsyncIterable<string>) {
+      const lines = piece.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      yield* lines;
+      if (unfinished.length > maxInputBytes)
+        throw new UsageError(`A line of the piped input is larger than ${maxInputBytes / 2 ** 20} MiB.`);
+    }
+    yield unfinished;
+  }
+  const lines = read();
+  return async () => (await untilAborted(lines.next(), signal)).value;
+}
+
 /** The text of a file that a flag names. */
 export function readNamedFile(flag: string, file: string, maxBytes: number = DEFAULT_MAX_FILE_BYTES): string {
   const { readFileSync, statSync } = process.getBuiltinModule('node:fs');

@@ -145,15 +145,15 @@ function callLine({ tool, input, error, durationMs }: UsedTool): string {
   return `${paint('red', '✗')} ${call} ${duration} ${paint('red', `${error.code}: ${oneLine(error.message, 400)}`)}`;
 }
 
-const DIFF_LINES = 30;
+const [DIFF_LINES, DIFF_WIDTH] = [30, 500];
 
 /** The start of the diff that a call returned, if it did. */
 function changeIn({ output }: UsedTool): string {
   const start = typeof output === 'string' ? output.slice(0, 1000).search(/^@@ -\d/m) : -1;
   if (start < 0) return '';
-  const lines = plain((output as string).slice(start))
-    .trimEnd()
-    .split('\n');
+  const lines = (output as string).slice(start).trimEnd().split('\n');
   const more = lines.length > DIFF_LINES ? [paint('dim', `… ${lines.length - DIFF_LINES} more lines`)] : [];
-  return [...lines.slice(0, DIFF_LINES).map(paintDiff), ...more].map((line) => `  ${line}\n`).join('');
+  return [...lines.slice(0, DIFF_LINES).map((line) => paintDiff(plain(line.slice(0, DIFF_WIDTH)))), ...more]
+    .map((line) => `  ${line}\n`)
+    .join('');
 }
