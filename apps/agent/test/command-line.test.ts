@@ -37,6 +37,7 @@ describe('bad usage', () => {
     [['hi', '--persona', 'missing.txt'], '--persona missing.txt: there is no such file'],
     [['hi', '-m', 'llama3:8b'], '-m openai:llama3:8b'],
     [['hi', '--resume=nope'], 'toolspan conversations'],
+    [['batch', 'in.csv', '--out', 'o.jsonl', '-p', 'hi'], 'in.csv: there is no such file'],
     [[], 'There is no prompt'],
   ])('%j exits 2 and says what to do', async (args, message) => {
     const { code, stdout, stderr } = await sandbox().run(args);

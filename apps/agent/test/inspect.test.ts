@@ -2,6 +2,7 @@ import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { serveInspector } from '../src/inspector/server.ts';
 import { sandbox } from './command.ts';
@@ -187,4 +188,25 @@ describe('toolspan inspect', () => {
     ]);
     expect(await json('usage?scope=folder')).toEqual([]);
   });
+});
+
+it('answers any body with a record or a refusal', async () => {
+  const { url, token } = await startInspector(sandbox(), ['-t', 'current_datetime']);
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const field = fc.oneof(fc.jsonValue(), fc.constantFrom('current_datetime', '__proto__', '\ud800'));
+  const fields = fc.record(
+    { id: fc.string(), name: field, input: field, answer: field },
+    { requiredKeys: [] },
+  );
+  const bodies = fc.oneof(fields.map(JSON.stringify), fc.json(), fc.string());
+  const property = fc.asyncProperty(
+    fc.constantFrom('call', 'cancel', 'answer'),
+    bodies,
+    async (action, body) => {
+      const { status, text } = await send(`${url.origin}/api/${action}`, { body, headers });
+      expect([200, 400]).toContain(status);
+      if (action === 'call' && status === 200) expect(JSON.parse(text).type).toBe('record');
+    },
+  );
+  await fc.assert(property, { seed: 9, numRuns: 150 });
 });

@@ -133,8 +133,8 @@ describe('toolspan serve', () => {
 
   it.each([
     [['--http', '0', '--host', '0.0.0.0'], 'TOOLSPAN_SERVE_TOKEN'],
-    [['--host', 'localhost'], 'go with --http'],
-    [['--http', '70000'], 'up to 65535'],
+    [['--host', 'localhost'], 'goes with --http'],
+    [['--http', '70000'], 'to 65535'],
     [['--pytool', 'missing.py'], 'missing.py'],
   ])('refuses %j as bad usage', async (args, message) => {
     expect(await sandbox().run(['serve', ...args])).toMatchObject({

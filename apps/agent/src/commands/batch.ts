@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type BatchSummary, type Job, runBatch, Throttle } from '@toolspan/batch';
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
@@ -12,6 +13,8 @@ export async function run(invocation: Invocation): Promise<number> {
   const { flags, args, signal } = invocation;
   const [input = ''] = args;
   const out = checkFlags(flags);
+  // Before a model is downloaded, or a worker waited for.
+  if (!existsSync(input)) throw new UsageError(`${input}: there is no such file.`);
   const rows = flags.row?.flatMap(rowNumbers);
   const throttle = new Throttle(flags.rate);
 

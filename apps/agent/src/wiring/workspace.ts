@@ -121,7 +121,7 @@ async function openWorkspace(
     problems: () => [...project.problems, ...registry.problems],
     showProblem({ source, message }) {
       const text = message.startsWith(source) ? message : `${source}: ${message}`;
-      if (!shown.has(text)) warn(text);
+      if (!shown.has(text)) warn(text.replace(': warning: ', ': '));
       shown.add(text);
     },
   };
