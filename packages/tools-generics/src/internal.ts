@@ -11,7 +11,7 @@ export { mapSubschemas, toJsonSchema } from './schema/schema.ts';
 export { Validation } from './schema/validate-json.ts';
 export { decodeText } from './text/decode-text.ts';
 export { DEFAULT_MAX_FILE_BYTES } from './text/file-limit.ts';
-export { nearNames } from './text/near-names.ts';
+export { editDistance, nearNames } from './text/near-names.ts';
 export { defineTool, toolNameOf } from './tool/definition.ts';
 export { type Parameter, SPEC, type ToolSpec } from './tool/spec.ts';
 export { isToolLike, toTool } from './tool/to-tool.ts';

@@ -34,7 +34,7 @@ function words(name: string): string {
 }
 
 /** How many characters must be added, dropped, changed or swapped with a neighbour to turn one text into another. */
-function editDistance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   let before: number[] = [];
   let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 1; i <= a.length; i++) {
