@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { formatPath, type Json, type JsonPath } from '../json/json.ts';
 import { LONG_INTEGER } from '../json/long-integers.ts';
 import { interruptAfter } from './interrupt.ts';
-import { type Repair, repair } from './repair.ts';
+import { mendAt, type Repair, repair } from './repair.ts';
 import { type JsonSchema, type Schema, standardOf } from './schema.ts';
 import { explain, MAX_FAULTS, Validation } from './validate-json.ts';
 
@@ -41,13 +41,13 @@ export async function checkValue(
   options: CheckOptions = {},
 ): Promise<Checked> {
   const standard = standardOf(options.original);
-  const early: Judgement =
-    standard && countParts(json) <= MANY_PARTS ? { value: json } : validate(json, schema, judge);
-  const first: Judgement = standard && !early.issues ? await judgeByStandard(json, standard) : early;
+  const first = await judgeBy(standard, schema, json);
   if (!first.issues) return { ok: true, json, value: first.value, repairs: [] };
+  if (options.repair === false) return failed(first.issues);
 
-  const reading = options.repair === false ? undefined : validate(json, schema, repair);
-  if (!reading) return failed(first.issues);
+  const reading = validate(json, schema, repair);
+  if (!reading)
+    return failed(await blameFor(first.issues, json, (value) => judgeBy(standard, schema, value)));
   const { value, edits } = reading;
   const lossy = edits.find((edit) => edit.losesDigits);
   if (lossy) return failed([{ path: lossy.path, message: LONG_INTEGER }]);
@@ -57,8 +57,38 @@ export async function checkValue(
   return { ok: true, json: value, value: second.value, repairs };
 }
 
+/** Leaves out the fields that repair would have mended, had nothing else been wrong. */
+async function blameFor(
+  issues: Issue[],
+  json: Json,
+  judgeAgain: (value: Json) => Promise<Judgement>,
+): Promise<Issue[]> {
+  const mended =
+    issues.length > 1 &&
+    issues.length < MAX_FAULTS &&
+    mendAt(
+      json,
+      issues.map(({ path }) => path),
+    );
+  const left = (mended && (await judgeAgain(mended)).issues) || [];
+  const blamed = issues.filter(({ path }) =>
+    left.some((other) => path.every((key, at) => other.path[at] === key)),
+  );
+  return blamed.length ? blamed : issues;
+}
+
 /** A library lists every failure, and millions would fill the memory. So a wider value must pass the JSON Schema first. */
 const MANY_PARTS = 100_000;
+
+async function judgeBy(
+  standard: StandardSchemaV1.Props | undefined,
+  schema: JsonSchema,
+  json: Json,
+): Promise<Judgement> {
+  if (standard && countParts(json) <= MANY_PARTS) return judgeByStandard(json, standard);
+  const judgement = validate(json, schema, judge);
+  return standard && !judgement.issues ? judgeByStandard(json, standard) : judgement;
+}
 
 function countParts(value: Json): number {
   if (typeof value !== 'object' || value === null) return 1;

@@ -48,6 +48,14 @@ describe('repair', () => {
     });
   });
 
+  it.each([
+    object({ price: number, qty: integer, size: integer, note: string }),
+    z.object({ price: z.number(), qty: z.int(), size: z.int(), note: z.string().optional() }),
+  ])('blames only the fields that it could not have mended (%#)', async (schema) => {
+    const { error } = await check(schema, { price: 'abc', qty: '7', size: '1.5', note: null });
+    expect(error.message.match(/\b(price|qty|size|note):/g)).toEqual(['price:', 'size:']);
+  });
+
   it('can be turned off', async () => {
     expect((await check(object({ n: integer }), { n: '3' }, { repair: false })).error.code).toBe(
       'invalid_input',

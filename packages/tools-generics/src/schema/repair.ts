@@ -1,5 +1,13 @@
 import { copyAsJson } from '../json/copy-as-json.ts';
-import { cloneJson, isRecord, type Json, type JsonObject, type JsonPath, setOwn } from '../json/json.ts';
+import {
+  cloneJson,
+  isRecord,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+  setOwn,
+  valueAt,
+} from '../json/json.ts';
 import { spellsLongInteger } from '../json/long-integers.ts';
 import { schemasAt } from './prepare-schema.ts';
 import type { JsonSchema } from './schema.ts';
@@ -106,6 +114,21 @@ export function repair(root: Json, validation: Validation): Reading | undefined 
   if (!reading?.edits.length || reading.isGuess || gaveUp) return undefined;
   // Equal strings were parsed once, and a tool may change what it is given.
   return { ...reading, value: cloneJson(reading.value) };
+}
+
+/** A copy with an edit made at each of these fields, whether it helps or not. Nothing, if no field allows one. */
+export function mendAt(root: Json, paths: readonly JsonPath[]): Json | undefined {
+  let copy: Json | undefined;
+  for (const path of paths) {
+    const [key, given] = [path.at(-1), valueAt(root, path)];
+    const meant = typeof given === 'string' ? parseWhole(given) : given === null ? null : undefined;
+    if (key === undefined || meant === undefined) continue;
+    copy ??= cloneJson(root);
+    const parent = Object(valueAt(copy, path.slice(0, -1)));
+    if (meant === null && typeof key === 'string') delete parent[key];
+    else setOwn(parent, key, meant);
+  }
+  return copy;
 }
 
 function andThen(
