@@ -202,6 +202,7 @@ describe('the checks', () => {
     [[], 'nodes: expected a list'],
     [[null], 'node 1: expected an object'],
     [[{ name: 'A' }], '"usr_prompt" is missing'],
+    [[ai('A', { usr_prompt: ' ' })], 'usr_prompt: expected a text that is not empty'],
     [[ai('A', { type: 'robot' })], 'type: expected "ai" or "tool"'],
     [[ai('A', { tools: ['ecoh'] })], 'tools: there is no tool named "ecoh". Did you mean echo?'],
     [[ai('echo', { tools: ['echo', 'node:echo'] })], null],

@@ -56,7 +56,7 @@ const NODE: Record<string, Kind> = {
 
 const AI_NODE: Record<string, Kind> = {
   ...NODE,
-  usr_prompt: TEMPLATE,
+  usr_prompt: { ...NAME, fits: (value) => isName(value) || typeof value === 'function' },
   sys_prompt: TEMPLATE,
   model: {
     expected: "a model's name",
