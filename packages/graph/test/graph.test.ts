@@ -97,6 +97,12 @@ describe('a run', () => {
     expect(path).toEqual(['A']);
   });
 
+  it('marks a node as changing things if one that it can reach does', async () => {
+    const chain = Array.from({ length: 500 }, (_, at) => ai(`n${at}`, { tools: [`node:n${at + 1}`] }));
+    const nodes = [...chain, ai('n500', { write_output: 'out.txt' })];
+    expect((await run(nodes, ['ok'])).model.requests[0].tools[0].annotations.mutates).toBe(true);
+  });
+
   it('ends a node that calls itself for ever', async () => {
     const nodes = [{ name: 'T', type: 'tool', tool_name: 'node:T', tool_args: { input_str: 'x' } }];
     expect((await run(nodes)).error.message).toContain('nested 8 deep');

@@ -1,5 +1,6 @@
 import type { GraphPlan, PlannedGraph, PlannedNode } from '../plan/plan.ts';
 import type { GraphHost } from './host.ts';
+import { nodeNamed } from './node-named.ts';
 
 /** Whether these nodes of a graph, or any that they can call, write a file or have a tool that changes things. */
 export function changesThings(
@@ -16,10 +17,9 @@ export function changesThings(
       .map((tool) => tool.annotations);
     if (node.write_output || marks.some((mark) => mark?.mutates || mark?.destructive)) return true;
     for (const pick of node.picks) {
-      const other = pick.kind === 'graph' ? (plan.graphs[pick.index] as PlannedGraph) : own;
-      for (const called of other.nodes)
-        if (pick.kind === 'graph' || (pick.kind === 'node' && pick.name === called.name))
-          reached.set(called, other);
+      if (pick.kind === 'node') reached.set(nodeNamed(own, pick.name), own);
+      const other = pick.kind === 'graph' ? plan.graphs[pick.index] : undefined;
+      if (other) for (const called of other.nodes) reached.set(called, other);
     }
   }
   return false;

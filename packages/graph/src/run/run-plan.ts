@@ -6,6 +6,7 @@ import { changesThings } from './changes-things.ts';
 import type { GraphResult, GraphRunOptions } from './events.ts';
 import { inputSchemaOf, inputsOfCall, missingInputs, type ToolInput } from './graph-input.ts';
 import type { GraphHost } from './host.ts';
+import { nodeNamed } from './node-named.ts';
 import { NodeRegistry } from './node-registry.ts';
 import { type NodeResult, runNode } from './run-node.ts';
 
@@ -176,10 +177,6 @@ function addUp(run: Run, { usedTools, usage, problems }: RunResult): void {
   for (const problem of problems)
     if (!run.problems.some(({ source, message }) => source === problem.source && message === problem.message))
       run.problems.push(problem);
-}
-
-function nodeNamed(graph: PlannedGraph, name: string): PlannedNode {
-  return graph.nodes.find((node) => node.name === name) as PlannedNode;
 }
 
 function stopped(code: Exclude<StopReason, 'stop'>, message: string): Stopped {
