@@ -59,11 +59,15 @@ describe('a pytool', () => {
     expect(registry.getTool('stacked')?.description).toBe('Adds one.');
   });
 
-  it('may import core, and is not handed a file of the host for a library', async () => {
-    const { output } = await pytool(`
+  it('may import core, and its neighbours by a relative name, and is not handed a file of the host for a library', async () => {
+    const { output } = await pytool(
+      `
       import importlib.util
       from core.diffs import truncate_text
-      def look(): return [truncate_text("abc", 1), importlib.util.find_spec("host")]`);
+      from .beside import WORD
+      def look(): return [truncate_text(WORD, 1), importlib.util.find_spec("host")]`,
+      { 'beside.py': 'WORD = "abc"' },
+    );
     expect(await output('look')).toEqual([['a', true], null]);
   });
 
@@ -157,9 +161,11 @@ describe('a pytool', () => {
           if os.fork() == 0:
               return "forked"
           return "real"
-      def ask(): return input("Name? ")`);
+      def ask(): return input("Name? ")
+      def ask_secret(): return __import__("getpass").fallback_getpass()`);
     expect(await output('noisy')).toBe('real');
-    expect((await call('ask')).error?.message).toContain('input() cannot be answered');
+    for (const name of ['ask', 'ask_secret'])
+      expect((await call(name)).error?.message).toContain('input() cannot be answered');
     expect(await output('noisy')).toBe('real');
     expect(logs).toEqual(
       expect.arrayContaining(['loading', 'no line end ✓', expect.stringContaining('child')]),

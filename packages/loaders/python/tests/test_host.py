@@ -108,6 +108,14 @@ class HostTest(unittest.TestCase):
         self.load(source, roots=[str(self.folder)], files=[])
         self.assertEqual(self.call(2, "it")["value"], "tools.shared")
 
+    def test_a_stopped_load_names_the_import_that_hung_and_that_is_not_tried_again(self):
+        shared = self.folder / "shared.py"
+        shared.write_text("def wait(): raise KeyboardInterrupt\nwait()")
+        self.assertEqual(self.load(b"import shared")["failedIn"], str(shared))
+        [problem] = self.load(b"\nimport shared", hung=[str(shared)])["problems"]
+        self.assertEqual(problem["line"], 2)
+        self.assertIn("shared.py did not load in time", problem["message"])
+
     def test_a_syntax_error_has_its_line(self):
         [problem] = self.load(b"\xef\xbb\xbfx = 1\r\ndef broken(:\r\n")["problems"]
         self.assertEqual((problem["file"], problem["line"]), (str(self.folder / "tool.py"), 2))

@@ -92,6 +92,13 @@ class SchemaTest(unittest.TestCase):
             {"tags": {"description": "(list of str) Labels."}, "limit": {"description": "How many."}},
         )
 
+    def test_unpacked_keywords_are_parameters(self):
+        if sys.version_info >= (3, 11):
+            source = "class More(TypedDict):\n  due: date\ndef f(**more: Unpack[More]): return more"
+            signature, _ = define(source)
+            self.assertEqual(signature.input_schema["required"], ["due"])
+            self.assertEqual(signature.call({"due": "2030-01-31"}), {"due": date(2030, 1, 31)})
+
     def test_a_result_promises_no_format_that_python_may_not_keep(self):
         for hint, schema in {"int": INTEGER, "datetime": STRING, "timedelta": STRING}.items():
             self.assertEqual(define(f"def f() -> {hint}: pass")[0].output_schema, schema)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from types import CodeType
 from typing import Any
 
 MAX_CAUSE_CHARS = 2000
@@ -44,9 +45,18 @@ def _cause_of(error: BaseException) -> str:
             "or set TOOLSPAN_PYTHON to an interpreter that has it."
         )
     text = clipped(str(error))
-    if isinstance(error, EOFError) and "reading a line" in text:
-        text += ". A tool has no terminal, so input() cannot be answered. Take the value as a parameter."
+    if isinstance(error, EOFError) and _is_from_prompt(error):
+        return (
+            "EOFError: A tool has no terminal, so input() cannot be answered. Take the value as a parameter."
+        )
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def _is_from_prompt(error: EOFError) -> bool:
+    entry = error.__traceback__
+    while entry and entry.tb_frame.f_globals.get("__name__") != "getpass":
+        entry = entry.tb_next
+    return entry is not None or "reading a line" in str(error)
 
 
 def traceback_of(error: BaseException) -> str | None:
@@ -69,10 +79,21 @@ def place_of(error: BaseException, own_files: set[str]) -> dict[str, Any]:
     """The innermost line of the user's own files that had a part in the error."""
     if isinstance(error, SyntaxError) and error.filename in own_files:
         return {"file": error.filename, "line": error.lineno}
-    place: dict[str, Any] = {}
+    places = _own_places(error, own_files)
+    return {"file": places[-1][0].co_filename, "line": places[-1][1]} if places else {}
+
+
+def module_of(error: BaseException, own_files: set[str]) -> str | None:
+    """The innermost of the user's own files that was being imported."""
+    files = [code.co_filename for code, _ in _own_places(error, own_files) if code.co_name == "<module>"]
+    return files[-1] if files else None
+
+
+def _own_places(error: BaseException, own_files: set[str]) -> list[tuple[CodeType, int]]:
+    places = []
     entry = error.__traceback__
     while entry:
         if entry.tb_frame.f_code.co_filename in own_files:
-            place = {"file": entry.tb_frame.f_code.co_filename, "line": entry.tb_lineno}
+            places.append((entry.tb_frame.f_code, entry.tb_lineno))
         entry = entry.tb_next
-    return place
+    return places

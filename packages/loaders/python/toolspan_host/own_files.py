@@ -11,6 +11,8 @@ from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
+from .failures import Refusal
+
 _HOST_FOLDER = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -22,6 +24,8 @@ class OwnFiles:
         # The last good bytes of files, in base64. A restarted host reads these, whatever is on disk now.
         self.pinned: dict[str, str] = {}
         self.read: set[str] = set()
+        # Files that ran out of time in an earlier process. Each file that imports one would wait as long.
+        self.hung: list[str] = []
         # A pytool named like a library must not hide that library.
         self.hidden: dict[str, ModuleSpec] = {}
         self._on_read = on_read
@@ -51,6 +55,10 @@ class OwnFiles:
         return module
 
     def text_of(self, file: str) -> str:
+        if file in self.hung:
+            raise Refusal(
+                f"{os.path.basename(file)} did not load in time, and is not tried again until it changes."
+            )
         if file in self.pinned:
             data = binascii.a2b_base64(self.pinned[file])
         else:

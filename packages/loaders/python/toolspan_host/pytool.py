@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import importlib
 import inspect
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -37,6 +39,11 @@ def _import(file: str, own_files: OwnFiles) -> ModuleType:
         own_files.hidden[name] = library
     if library or name in sys.modules or name in sys.builtin_module_names:
         name = f"pytool_{name}"
+    if re.search(r"^[ \t]*from +\.", own_files.text_of(file), re.MULTILINE):
+        # A relative import of the files beside it needs a package around it.
+        package = own_files.hidden["pytool_folder"] = ModuleSpec("pytool_folder", None, is_package=True)
+        package.submodule_search_locations = [folder]
+        name = f"{importlib.import_module(package.name).__name__}.{name}"
     own_files.folders.append(folder)
     sys.path.insert(0, folder)
     sys.argv = [file]

@@ -20,7 +20,7 @@ from typing import Any
 
 from .calls import Call, current, follow_calls_into_threads, in_flight
 from .channel import Channel, Message, read_messages
-from .failures import Refusal, cause_of, traceback_of
+from .failures import Refusal, cause_of, module_of, traceback_of
 from .lifeline import GRACE_SECONDS, end_everything, tie_to_parent
 from .loaded import Loaded, Run
 from .own_files import OwnFiles
@@ -156,6 +156,8 @@ class Server:
     def _load(self, request: Message, call: Call) -> Message:
         self._max_result_bytes = min(request.get("maxResultBytes") or MAX_BYTES, MAX_BYTES)
         self._own_files.pinned.update(request.get("pinned") or {})
+        self._own_files.hung = request.get("hung") or []
+        failed_in = None
         loaded = Loaded(request["file"], self._own_files.read)
         try:
             if "roots" in request:
@@ -166,6 +168,7 @@ class Server:
                 load_pytool(loaded, self._own_files, lambda value: _settle(value, call))
         except BaseException as error:
             loaded.fail(error)
+            failed_in = module_of(error, self._own_files.read)
         if "asyncio" in sys.modules and sys.version_info < (3, 10) and not _needs_main_thread():
             from .event_loop import shared_loop
 
@@ -178,6 +181,7 @@ class Server:
             ],
             "problems": loaded.problems,
             "warnings": loaded.warnings,
+            "failedIn": failed_in,
             "awaited": loaded.awaited,
             "needsMainThread": _needs_main_thread(),
         }

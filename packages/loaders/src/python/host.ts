@@ -38,6 +38,8 @@ const STATE_LOST = 'module state was lost';
 export class Host {
   /** The user's files in the order that they were read, with their bytes in base64. */
   readonly read: Map<string, string> = new Map();
+  /** Files that hang as they are imported. A load that comes to one fails at once. */
+  readonly hung: string[] = [];
   readonly #setting: HostSetting;
   readonly #connections = new Set<Connection>();
   #live: Live | undefined;
@@ -66,6 +68,7 @@ export class Host {
       op: 'load',
       file,
       maxResultBytes,
+      hung: this.hung,
       ...(isFirst && { ...folder, pinned: Object.fromEntries(this.read) }),
     };
     const caller = { agent, log, progress: () => {} };

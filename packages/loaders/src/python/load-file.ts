@@ -25,17 +25,19 @@ export function requestLoad(
   const { file } = request;
   return new Promise((resolve) => {
     let isLate = false;
-    const giveUp = (place: Place = { file }): void => {
+    const giveUp = (stopped?: LoadedFile): void => {
       connection.retire();
       const seconds = setting.startTimeoutMs / 1000;
       const advice =
         'Move slow work, and code that runs a server, under `if __name__ == "__main__":` or into a tool.';
-      resolve(failedLoad(place, `did not load within ${seconds} s. ${advice}`, 'file'));
+      const place = stopped?.problems[0] ?? { file };
+      const failed = failedLoad(place, `did not load within ${seconds} s. ${advice}`, 'file');
+      resolve({ ...failed, failedIn: stopped?.failedIn });
     };
     const id = connection.request(request, 'any', caller, (outcome) => {
       clearTimeout(timer);
       const loaded = 'value' in outcome ? (outcome.value as unknown as LoadedFile) : undefined;
-      if (isLate) giveUp(loaded?.problems[0]);
+      if (isLate) giveUp(loaded);
       else resolve(loaded ?? failureOf(outcome, file, setting));
     });
     const onLate = (): void => {

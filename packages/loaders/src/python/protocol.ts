@@ -27,6 +27,8 @@ export interface LoadedFile {
   problems: (Place & { message: string })[];
   /** What is worth mending, but keeps no tool from loading. */
   warnings?: (Place & { message: string })[];
+  /** The innermost of the user's files that was being imported when the load failed. */
+  failedIn?: string | null | undefined;
   /** Paths whose arrival would mend a problem, such as a module that is not installed. */
   awaited: string[];
   /** It uses a library whose objects only the thread that made them may use. */

@@ -35,7 +35,7 @@ interface Version {
   outcome: LoadOutcome;
   /** The handle that it edited at load. */
   edits: AgentHandle;
-  /** The files that were first read while it loaded. */
+  /** The files that were first read while it loaded, and those that its problems lie in. */
   reached: string[];
 }
 
@@ -131,6 +131,7 @@ export class PythonSource implements ToolSource<Tool> {
       const stillFatal = last?.outcome.fatal === 'file' && !last.reached.some((path) => changed.has(path));
       const version = withoutPython ?? (stillFatal ? last : await this.#loadOne(host, file));
       if (version.outcome.fatal === 'python') withoutPython = version;
+      if (version.outcome.fatal && version.outcome.failedIn) host.hung.push(version.outcome.failedIn);
       versions.set(file, version);
     }
     return versions;
@@ -140,7 +141,8 @@ export class PythonSource implements ToolSource<Tool> {
     const edits = loadTimeAgent();
     const readBefore = host.read.size;
     const outcome = await host.load(file, edits);
-    return { host, outcome, edits, reached: [file, ...[...host.read.keys()].slice(readBefore)] };
+    const blamed = outcome.problems.map((problem) => problem.file);
+    return { host, outcome, edits, reached: [file, ...blamed, ...[...host.read.keys()].slice(readBefore)] };
   }
 
   #newHost(files: readonly string[]): Host {

@@ -12,7 +12,7 @@ import typing
 from collections import abc
 from typing import Any
 
-from .docstring import parse_docstring
+from .docstring import Docstring, parse_docstring
 from .hints import Namespace, namespace_of, own_annotations, resolve
 from .pydantic_types import pydantic_shape, with_metadata
 from .scalars import choice_shape, scalar_shape
@@ -65,6 +65,13 @@ class Shapes:
                 target.append(shape)
                 return self._reference(hint)
         return shape
+
+    def unpacked(self, hint: Any, namespace: Namespace) -> tuple[dict[str, Shape], list[str]] | None:
+        """The fields of `Unpack[SomeTypedDict]`, and those of them that are required."""
+        if _name_of(typing.get_origin(hint)) != "Unpack":
+            return None
+        cls = resolve(typing.get_args(hint)[0], namespace)
+        return self._fields(cls, _docstring_of(cls)) if hasattr(cls, "__total__") else None
 
     def _reference(self, hint: Any) -> Shape:
         if hint not in self._references:
@@ -125,9 +132,21 @@ class Shapes:
         self._records += 1
         if self._records > _MAX_INLINED_RECORDS and self._open[-1] is cls:
             self._reference(cls)
-        # These kinds of class make up a docstring from their signature when they have none.
-        source = cls.__doc__ or ""
-        docstring = parse_docstring("" if source.startswith(f"{cls.__name__}(") else inspect.cleandoc(source))
+        docstring = _docstring_of(cls)
+        plain = object_shape(*self._fields(cls, docstring)).with_hint(docstring.text)
+        if self._for_output:
+            del plain.schema["additionalProperties"]  # A subclass may have more fields.
+
+        def convert(value: object) -> Any:
+            arguments = plain.convert(value)
+            try:
+                return cls(**arguments)
+            except (ValueError, TypeError) as error:
+                raise Mismatch(str(error)) from None
+
+        return Shape(plain.schema, convert)
+
+    def _fields(self, cls: Any, docstring: Docstring) -> tuple[dict[str, Shape], list[str]]:
         hints: dict[str, tuple[Any, Namespace]] = dict.fromkeys(getattr(cls, "_fields", ()), (Any, {}))
         for base in reversed(cls.__mro__):
             namespace = {**namespace_of(base), **vars(base), base.__name__: base}
@@ -146,18 +165,7 @@ class Shapes:
             fields[name] = shape.with_default(defaults[0]) if defaults else shape
             if is_required:
                 required.append(name)
-        plain = object_shape(fields, required).with_hint(docstring.text)
-        if self._for_output:
-            del plain.schema["additionalProperties"]  # A subclass may have more fields.
-
-        def convert(value: object) -> Any:
-            arguments = plain.convert(value)
-            try:
-                return cls(**arguments)
-            except (ValueError, TypeError) as error:
-                raise Mismatch(str(error)) from None
-
-        return Shape(plain.schema, convert)
+        return fields, required
 
     def _presence(self, cls: Any, name: str, hint: Any) -> tuple[bool, list[object]] | None:
         """Whether a field is required, and its default if it has one. `None` if it is no field."""
@@ -179,6 +187,12 @@ class Shapes:
         if field.default is not dataclasses.MISSING:
             return False, [field.default]
         return field.default_factory is dataclasses.MISSING, []
+
+
+def _docstring_of(cls: type) -> Docstring:
+    # Dataclasses and named tuples make up a docstring from their signature when they have none.
+    source = cls.__doc__ or ""
+    return parse_docstring("" if source.startswith(f"{cls.__name__}(") else inspect.cleandoc(source))
 
 
 def _name_of(origin: object) -> str | None:

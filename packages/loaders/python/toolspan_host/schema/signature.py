@@ -25,11 +25,16 @@ class Signature:
         shapes = Shapes()
         # Arguments that the host supplies when the input does not.
         self._supplied: dict[str, Callable[[], Any]] = {}
-        fields, required, others = {}, [], None
+        fields: dict[str, Shape] = {}
+        required: list[str] = []
+        others = None
         for name, parameter in signature.parameters.items():
             hint = _hint_of(parameter, docstring, namespace)
             if takes_progress(parameter, hint):
                 self._supplied[name] = lambda: progress
+            elif parameter.kind is Parameter.VAR_KEYWORD and (unpacked := shapes.unpacked(hint, namespace)):
+                fields.update(unpacked[0])
+                required += unpacked[1]
             elif parameter.kind is Parameter.VAR_KEYWORD:
                 others = shapes.of(hint, namespace)
                 # What `**kwargs` takes is told by the docstring alone.
@@ -50,7 +55,7 @@ class Signature:
         self._parameters = list(signature.parameters.values())
         self._by_position = _passed_by_position(self._parameters)
         # Names that the docstring describes, and that the function does not take.
-        self.strays = [name for name in docstring.hints if name not in signature.parameters and not others]
+        self.strays = [name for name in docstring.hints if name not in {*signature.parameters, *fields}]
         self.input_schema = shapes.root(self._input)
         self.output_schema = _output_schema(signature.return_annotation, namespace)
 
