@@ -5,10 +5,10 @@ import { check, integer, list, number, object, string } from '../../test/calls.t
 
 it.each([
   [object({ id: number }), '{"id":9007199254740993}', 'id'],
-  [{}, '{"a":[1,-10000000000000000001]}', 'a[1]'],
+  [{}, '{"a":[1,-10000000001234567891]}', 'a[1]'],
   [z.object({ id: z.number() }), '{"id":170141183460469231731687303715884105727}', 'id'],
   [object({ id: string }), '{"id":12345678901234567890}', 'id'],
-  [object({ id: integer }), '{"id":"9007199254740993"}', 'id'],
+  [object({ id: number }), '{"id":"9007199254740993"}', 'id'],
   [object({ ids: list(number) }), '{"ids":"[1, 9007199254740993.0]"}', 'ids'],
 ])('refuses an integer that may have lost digits (%#)', async (schema, text, field) => {
   expect((await check(schema, JSON.parse(text))).error).toEqual({
@@ -24,13 +24,23 @@ it.each([
   1e300,
   6.02214076e23,
   1e20,
+  1e18,
+  8.987551787e16,
   -Number.MAX_VALUE,
-  '1.5e18',
+  '1.23456789012e18',
   '1e300',
   '0.12345678901234567',
 ])('takes %j for a number', async (n) => {
   expect((await check(object({ n: number }), { n })).output).toEqual({ n: Number(n) });
 });
+
+it.each(['1000000000000000001', '"9007199254740993"'])(
+  'refuses %s where an integer is wanted',
+  async (id) => {
+    const { error } = await check(object({ id: integer }), { id: JSON.parse(id) });
+    expect(error.message).toContain('id: expected integer below 2^53');
+  },
+);
 
 it('takes a long id as a string, also inside repaired JSON', async () => {
   const id = '12345678901234567890';

@@ -2,7 +2,7 @@ import type { Json, JsonObject, JsonPath } from './json.ts';
 
 export const LONG_INTEGER: string =
   'an integer past 2^53 loses digits as a JSON number. Send it as a string; if the tool takes no string there, ' +
-  'its type must change. Send a float of this size as a string with an exponent, such as "1.5e18"';
+  'its type must change. Send a float of this size as a string with an exponent, such as "1.23456789012e18"';
 
 /**
  * The place of the first number that may have been an integer, and lost digits, when its text was parsed. That text
@@ -18,10 +18,10 @@ export function findLongInteger(value: Json): JsonPath | undefined {
   return undefined;
 }
 
-/** Any number in the range of 64-bit ids may be. In that of 128-bit ids, one as short as 6.022e23 is a float. */
+/** Ids have up to 128 bits. One as short as 9e16 or 6.02214076e23 is a float: hardly any id rounds to that. */
 function mayBeRounded(size: number): boolean {
   if (size <= Number.MAX_SAFE_INTEGER || size > 2 ** 128) return false;
-  return size <= 2 ** 64 || Number(size.toPrecision(12)) !== size;
+  return Number(size.toPrecision(10)) !== size;
 }
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.eE+-]*/g;

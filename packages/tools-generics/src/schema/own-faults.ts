@@ -19,10 +19,15 @@ export function kindFault(value: Json, schema: JsonSchema): Fault | undefined {
     return { path: HERE, wrongKind: 'const', expected: [JSON.stringify(only)] };
   if (Array.isArray(options) && !isAmong(value, options))
     return { path: HERE, wrongKind: 'enum', expected: options.map((option) => JSON.stringify(option)) };
-  if (Array.isArray(type) && !type.some((name) => hasType(value, name)))
-    return { path: HERE, wrongKind: 'type', expected: type };
-  return undefined;
+  if (!Array.isArray(type) || type.some((name) => hasType(value, name))) return undefined;
+  const tooLong =
+    type.includes('integer') &&
+    typeof value !== 'object' &&
+    Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
+  return { path: HERE, wrongKind: 'type', expected: tooLong ? type.map(withinReach) : type };
 }
+
+const withinReach = (type: string): string => (type === 'integer' ? 'integer below 2^53' : type);
 
 function isAmong(value: Json, options: unknown[]): boolean {
   if (typeof value !== 'object' || value === null) return options.includes(value);
@@ -31,8 +36,8 @@ function isAmong(value: Json, options: unknown[]): boolean {
 }
 
 function hasType(value: Json, type: string): boolean {
-  // Past 64 bits every float is whole, and none is an exact integer.
-  if (type === 'integer') return Number.isInteger(value) && Math.abs(value as number) <= 2 ** 64;
+  // Past 2^53 every float is whole, and none is an exact integer.
+  if (type === 'integer') return Number.isSafeInteger(value);
   return type === (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
 }
 
