@@ -187,6 +187,9 @@ importers:
       string-width:
         specifier: ^8.3.0
         version: 8.3.0
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
       toolspan-wire-server:
         specifier: workspace:^
         version: link:../../test/wire-server
@@ -322,7 +325,11 @@ importers:
         specifier: workspace:^
         version: link:../packages/testing
 
-  internal/system: {}
+  internal/system:
+    dependencies:
+      '@toolspan/tools-generics':
+        specifier: workspace:^
+        version: link:../../packages/tools-generics
 
   packages/batch:
     dependencies:
@@ -419,6 +426,9 @@ importers:
       '@toolspan/testing':
         specifier: workspace:^
         version: link:../testing
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/interop:
     dependencies:
@@ -662,6 +672,10 @@ importers:
       '@toolspan/tools-generics':
         specifier: workspace:^
         version: link:../tools-generics
+    devDependencies:
+      toolspan-system:
+        specifier: workspace:*
+        version: link:../../internal/system
 
   packages/toolbox:
     dependencies:

@@ -55,7 +55,7 @@ describe('SKILL.md', () => {
     const { source } = await open(files, ['.'], { maxFileBytes: 1000 });
     expect(source.skills).toMatchObject([{ name: 'pdf', leniencies: [{ rule: 'file-name' }] }]);
     expect(source.problems?.map(({ message }) => message)).toEqual([
-      expect.stringMatching(/big.SKILL.md: .*limit is 1000/),
+      expect.stringMatching(/big.SKILL.md: .*limit of 1000 bytes/),
       expect.stringMatching(/empty.SKILL.md: .*neither a description nor instructions/),
       expect.stringMatching(/open.SKILL.md: .*never ends/),
     ]);

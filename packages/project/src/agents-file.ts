@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { contains, readTextFile, realPath } from './disk.ts';
+import { contains, readIfPresent, realPath } from './disk.ts';
 
 /** The text of each AGENTS.md from the repository's root down to the folder, so that the nearest has the last word. */
 export function readAgentsFiles(
@@ -18,7 +18,7 @@ export function readAgentsFiles(
       if (!options.trusted && !contains(folders[0] ?? folder, realPath(file))) {
         throw new Error('it links to a file outside the project, which is followed only in a trusted folder');
       }
-      const text = readTextFile(file, options.maxBytes)?.trim();
+      const text = readIfPresent(file, options.maxBytes)?.trim();
       if (text) texts.push(text);
     } catch (error) {
       problems.push({ source: file, message: `${file} was left out: ${messageOf(error)}.` });

@@ -1,17 +1,13 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
-import { DEFAULT_MAX_FILE_BYTES, decodeText } from '@toolspan/tools-generics/internal';
+import { isMissing, readTextFile } from 'toolspan-system/text-file';
 
 /** A file's text, or `undefined` if there is no such file. Throws if there is one and it can't be read. */
-export function readTextFile(file: string, maxBytes: number = DEFAULT_MAX_FILE_BYTES): string | undefined {
+export function readIfPresent(file: string, maxBytes?: number): string | undefined {
   try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    if (!stats.isFile()) throw new Error('it is not a regular file');
-    if (stats.size > maxBytes) throw new Error(`it has ${stats.size} bytes, and the limit is ${maxBytes}`);
-    return decodeText(readFileSync(file));
+    return readTextFile(file, { maxBytes });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    if (isMissing(error)) return undefined;
     throw error;
   }
 }

@@ -105,9 +105,7 @@ test('a file that cannot be read is not taken for a missing one', async () => {
   await expect(scratchProject({ [`${USER}/inside`]: '' }).open()).rejects.toMatchObject({
     code: 'bad_usage',
   });
-  await expect(scratchProject({ [USER]: ' '.repeat(9 << 20) }).open()).rejects.toThrow(
-    'the limit is 8388608',
-  );
+  await expect(scratchProject({ [USER]: ' '.repeat(9 << 20) }).open()).rejects.toThrow('the limit of 8 MiB');
 });
 
 test('state lives directly under TOOLSPAN_HOME', () => {
@@ -125,6 +123,6 @@ test("a trusted project's file limit holds for its skills and AGENTS.md", async 
   });
   expect((await open()).skills?.skills).toHaveLength(1);
   const { problems, registry } = await open({ trust: true });
-  const tooLarge = { message: expect.stringContaining('the limit is 200') };
+  const tooLarge = { message: expect.stringContaining('the limit of 200 bytes') };
   expect([...problems, ...registry.problems]).toMatchObject([tooLarge, tooLarge]);
 });

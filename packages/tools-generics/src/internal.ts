@@ -10,7 +10,7 @@ export { type Checked, checkValue } from './schema/check-value.ts';
 export { mapSubschemas, toJsonSchema } from './schema/schema.ts';
 export { Validation } from './schema/validate-json.ts';
 export { decodeText } from './text/decode-text.ts';
-export { DEFAULT_MAX_FILE_BYTES } from './text/file-limit.ts';
+export { formatSize } from './text/format-size.ts';
 export { editDistance, nearNames } from './text/near-names.ts';
 export { defineTool, toolNameOf } from './tool/definition.ts';
 export { type Parameter, SPEC, type ToolSpec } from './tool/spec.ts';

@@ -1,7 +1,7 @@
 import { toAnswerSchema } from '@toolspan/loop/internal';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { readNamedFile } from '../terminal/read-input.ts';
+import { readTextFile } from 'toolspan-system/text-file';
 import type { Flags } from './flags.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -14,6 +14,15 @@ export function inlineFiles({ persona, ...flags }: Flags): Flags {
     flags.system = [readNamedFile('--persona', persona).trim(), flags.system].filter(Boolean).join('\n\n');
   if (flags['output-schema'] !== undefined) flags['output-schema'] = readSchema(flags['output-schema']);
   return flags;
+}
+
+/** The text of a file that a flag names. */
+export function readNamedFile(flag: string, file: string): string {
+  try {
+    return readTextFile(file, { pipe: true });
+  } catch (error) {
+    throw new UsageError(`${flag} ${file}: ${messageOf(error)}.`);
+  }
 }
 
 export function isInline(schema: string): boolean {

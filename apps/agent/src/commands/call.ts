@@ -1,5 +1,5 @@
 import { createApprover, type UsedTool } from '@toolspan/tools-generics';
-import { DEFAULT_CALL_LIMITS, messageOf } from '@toolspan/tools-generics/internal';
+import { DEFAULT_CALL_LIMITS, formatSize, messageOf } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { printJson } from '../terminal/output.ts';
@@ -22,7 +22,7 @@ async function makeCall(workspace: Workspace): Promise<UsedTool> {
   const maxBytes = callOptions.limits?.maxInputBytes ?? DEFAULT_CALL_LIMITS.maxInputBytes;
   const text = json === '-' ? await readStdin(maxBytes, signal) : json;
   if (text === undefined) {
-    const message = `The input is larger than the limit of ${maxBytes / 2 ** 20} MiB. Pass less data at a time.`;
+    const message = `The input is larger than the limit of ${formatSize(maxBytes)}. Pass less data at a time.`;
     return { tool: name, input: null, error: { code: 'invalid_input', message }, durationMs: 0, repairs: [] };
   }
 

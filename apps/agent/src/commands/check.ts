@@ -10,10 +10,10 @@ import {
 } from '@toolspan/check';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
+import { readNamedFile } from '../cli/file-flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { checkReport } from '../terminal/check-report.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-import { readNamedFile } from '../terminal/read-input.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 
 export function run(invocation: Invocation): Promise<number> {

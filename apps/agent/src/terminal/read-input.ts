@@ -1,9 +1,4 @@
-import {
-  DEFAULT_CALL_LIMITS,
-  DEFAULT_MAX_FILE_BYTES,
-  decodeText,
-  messageOf,
-} from '@toolspan/tools-generics/internal';
+import { DEFAULT_CALL_LIMITS, decodeText, formatSize } from '@toolspan/tools-generics/internal';
 import { UsageError } from '../cli/usage-error.ts';
 import { untilAborted } from '../process/interrupts.ts';
 import { note } from './output.ts';
@@ -57,7 +52,7 @@ export async function withPipedInput(prompt: string, signal: AbortSignal): Promi
     : await readStdin(maxInputBytes, signal, { optional: prompt !== '' });
   if (piped === undefined) {
     throw new UsageError(
-      `The piped input is larger than ${maxInputBytes / 2 ** 20} MiB. Save it to a file, and name that in the prompt.`,
+      `The piped input is larger than ${formatSize(maxInputBytes)}. Save it to a file, and name that in the prompt.`,
     );
   }
   return [prompt, piped.trimEnd()].filter((text) => text.trim()).join('\n\n');
@@ -74,23 +69,10 @@ export function pipedLines(signal: AbortSignal): () => Promise<string | undefine
       unfinished = lines.pop() ?? '';
       yield* lines;
       if (unfinished.length > maxInputBytes)
-        throw new UsageError(`A line of the piped input is larger than ${maxInputBytes / 2 ** 20} MiB.`);
+        throw new UsageError(`A line of the piped input is larger than ${formatSize(maxInputBytes)}.`);
     }
     yield unfinished;
   }
   const lines = read();
   return async () => (await untilAborted(lines.next(), signal)).value;
-}
-
-/** The text of a file that a flag names. */
-export function readNamedFile(flag: string, file: string, maxBytes: number = DEFAULT_MAX_FILE_BYTES): string {
-  const { readFileSync, statSync } = process.getBuiltinModule('node:fs');
-  try {
-    if (statSync(file).size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
-    return decodeText(readFileSync(file));
-  } catch (error) {
-    const cause =
-      (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : messageOf(error);
-    throw new UsageError(`${flag} ${file}: ${cause}.`);
-  }
 }

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
-import { decodeText, type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
+import { type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
 import {
   createScanner,
   findNodeAtLocation,
@@ -9,6 +9,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
+import { readTextFile } from 'toolspan-system/text-file';
 import type { Document } from './findings.ts';
 
 /** About ten thousand nodes. A tree takes a hundred times the memory of its text. */
@@ -30,18 +31,13 @@ function isFile(path: string): boolean {
   }
 }
 
-export function readText(file: string, maxBytes: number): string {
-  if (statSync(file).size > maxBytes) throw new Error(`it is larger than the limit of ${maxBytes} bytes`);
-  return decodeText(readFileSync(file));
-}
-
 /** Reads JSON, with or without comments and trailing commas. Throws an error that names the place. */
 export function readDocument(file: string, cwd: string, maxBytes: number): Document {
   const near = relative(cwd, file);
   const label = near.startsWith('..') || isAbsolute(near) ? file : near;
   let line = '';
   try {
-    const text = readText(file, maxBytes);
+    const text = readTextFile(file, { maxBytes });
     checkExtent(text);
     const lineAt = lineFinder(text);
     const errors: ParseError[] = [];

@@ -1,13 +1,14 @@
 import { realpathSync, statSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import type { Problem, ToolLike } from '@toolspan/tools-generics';
-import { DEFAULT_MAX_FILE_BYTES, type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
+import { type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES, readTextFile } from 'toolspan-system/text-file';
 import type { AiNode, GraphDefinition, GraphNode } from '../definition.ts';
 import { checkFields } from './check-fields.ts';
 import { checkTemplates } from './check-templates.ts';
 import { type Document, type Findings, findingsFor } from './findings.ts';
 import { GraphError } from './graph-error.ts';
-import { findFile, readDocument, readText } from './graph-file.ts';
+import { findFile, readDocument } from './graph-file.ts';
 import type { GraphPlan, PlannedGraph, PlannedNode, SourceRequest, ToolPick } from './plan.ts';
 
 export interface ReadOptions {
@@ -177,7 +178,7 @@ function existingFile(given: string, path: JsonPath, { folder, reading, fault }:
 function readNamed(given: string, path: JsonPath, scope: Scope): string {
   const file = existingFile(given, path, scope);
   try {
-    return file ? readText(file, scope.reading.maxFileBytes) : '';
+    return file ? readTextFile(file, { maxBytes: scope.reading.maxFileBytes }) : '';
   } catch (error) {
     scope.fault(path, `"${given}" cannot be read: ${messageOf(error)}.`);
     return '';

@@ -1,7 +1,8 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Problem, Skill } from '@toolspan/tools-generics';
-import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { messageOf } from '@toolspan/tools-generics/internal';
+import { readTextFile } from 'toolspan-system/text-file';
 import { isInside } from '../paths.ts';
 import { readSkill } from './read-skill.ts';
 import { entriesIn } from './skill-files.ts';
@@ -85,21 +86,15 @@ async function read(
     const stats = statSync(file);
     stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs, trusted].join();
     if (last?.stamp === stamp) return last;
-    if (!stats.isFile()) throw new Error('this is not a regular file.');
-    if (stats.size > limit) {
-      throw new Error(
-        `it has ${stats.size} bytes, and the limit is ${limit}. Move the details into other files.`,
-      );
-    }
     // Otherwise a cloned repository could put any file of the user's in front of the model.
     if (!trusted && !isInside(folder, realpathSync.native(file))) {
       throw new Error(
         "it links to a file outside the skill's folder, which is followed only in a trusted folder.",
       );
     }
-    return { stamp, skill: await readSkill(decodeText(readFileSync(file)), { folder, file }) };
+    return { stamp, skill: await readSkill(readTextFile(file, { maxBytes: limit }), { folder, file }) };
   } catch (error) {
-    return { stamp, skill: last?.skill, error: messageOf(error) };
+    return { stamp, skill: last?.skill, error: messageOf(error).replace(/\.?$/, '.') };
   }
 }
 

@@ -8,7 +8,8 @@ import {
   type ToolSource,
   toolError,
 } from '@toolspan/tools-generics';
-import { DEFAULT_MAX_FILE_BYTES, defineTool, nearNames, toTool } from '@toolspan/tools-generics/internal';
+import { defineTool, nearNames, toTool } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES } from 'toolspan-system/text-file';
 import type { LoadOptions } from '../load-options.ts';
 import { type Catalogue, catalogueReader, type Listing, type SkillFolder } from './catalogue.ts';
 import { renderInstructions, skillsStartedIn } from './instructions.ts';

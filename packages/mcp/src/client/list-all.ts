@@ -1,6 +1,5 @@
 import { toolError } from '@toolspan/tools-generics';
-import { isRecord } from '@toolspan/tools-generics/internal';
-import { sizeOf } from '../wire/size.ts';
+import { formatSize, isRecord } from '@toolspan/tools-generics/internal';
 import type { Connection, Errand } from './connection.ts';
 import type { Result } from './link.ts';
 
@@ -60,7 +59,7 @@ export async function listAll(
       chars += text.length;
       if (all.set(text, readable).size > MAX_ITEMS) throw tooLong(`${MAX_ITEMS} entries`);
     }
-    if (chars > MAX_CHARS) throw tooLong(sizeOf(MAX_CHARS));
+    if (chars > MAX_CHARS) throw tooLong(formatSize(MAX_CHARS));
   }
   return all;
 }

@@ -1,6 +1,5 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
-import { sizeOf } from '../wire/size.ts';
+import { DEFAULT_CALL_LIMITS, formatSize } from '@toolspan/tools-generics/internal';
 
 const INTERNAL_ERROR = -32603;
 /** A low limit on results must not shut out the list of tools. The pipeline enforces that limit. */
@@ -13,11 +12,11 @@ export function maxMessageBytes(maxResultBytes: number = DEFAULT_CALL_LIMITS.max
 
 /** Stands in for an answer that was dropped. */
 export function oversizeAnswer(id: string | number, maxBytes: number): JSONRPCMessage {
-  const message = `The result is larger than the limit of ${sizeOf(maxBytes)}. Ask for less at a time.`;
+  const message = `The result is larger than the limit of ${formatSize(maxBytes)}. Ask for less at a time.`;
   return { jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message } };
 }
 
 /** What the calls under way are told, if nothing says whose answer was dropped. */
 export function oversizeEnding(maxBytes: number): string {
-  return `The server sent a message larger than the limit of ${sizeOf(maxBytes)}, so its connection was closed. Ask for less at a time.`;
+  return `The server sent a message larger than the limit of ${formatSize(maxBytes)}, so its connection was closed. Ask for less at a time.`;
 }

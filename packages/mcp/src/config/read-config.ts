@@ -1,8 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
-import { DEFAULT_MAX_FILE_BYTES, decodeText, isRecord, messageOf } from '@toolspan/tools-generics/internal';
-import { sizeOf } from '../wire/size.ts';
+import { formatSize, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES, readTextFile } from 'toolspan-system/text-file';
 import type { Variables } from './expand-variables.ts';
 import { parseDocument } from './parse-document.ts';
 import { readEntry, withHome } from './read-entry.ts';
@@ -53,9 +52,9 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
     env: options.env ?? process.env,
     workspaceFolder,
     async file(name) {
-      const tooMuch = `The files that the config names are larger than ${sizeOf(maxBytes)} together.`;
+      const tooMuch = `The files that the config names are larger than ${formatSize(maxBytes)} together.`;
       if (spareBytes < 0) throw new Error(tooMuch);
-      const text = await readText(resolve(dirname(path), withHome(name)), maxBytes);
+      const text = readText(resolve(dirname(path), withHome(name)), maxBytes);
       spareBytes -= Math.max(text.length, LEAST_FILE_BYTES);
       return text;
     },
@@ -78,17 +77,17 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
   return config;
 }
 
-async function readText(path: string, maxBytes: number): Promise<string> {
-  const stats = await stat(path).catch((error) => {
-    throw error.code === 'ENOENT' ? new Error('There is no such file.') : error;
-  });
-  if (!stats.isFile()) throw new Error('It is not a file.');
-  if (stats.size > maxBytes) throw new Error(`It is larger than the limit of ${sizeOf(maxBytes)}.`);
-  return decodeText(await readFile(path));
+function readText(path: string, maxBytes: number): string {
+  try {
+    return readTextFile(path, { maxBytes });
+  } catch (error) {
+    const clause = messageOf(error);
+    throw new Error(`${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`);
+  }
 }
 
 async function readDocument(path: string, maxBytes: number): Promise<Record<string, unknown>> {
-  const document = await parseDocument(await readText(path, maxBytes), path);
+  const document = await parseDocument(readText(path, maxBytes), path);
   if (!isRecord(document)) throw new Error('It must hold an object with the servers under "mcpServers".');
   return document;
 }

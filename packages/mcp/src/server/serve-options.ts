@@ -5,8 +5,7 @@ import {
   createApprover,
   type Json,
 } from '@toolspan/tools-generics';
-import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
-import { sizeOf } from '../wire/size.ts';
+import { DEFAULT_CALL_LIMITS, formatSize } from '@toolspan/tools-generics/internal';
 
 /** A prompt that hosts list, often as a slash command. */
 export interface ServedPrompt {
@@ -51,7 +50,7 @@ export function maxRequestBytes(options: ServeOptions): number {
 }
 
 export function requestTooLarge(options: ServeOptions): string {
-  return `The request is larger than the limit: a call's input may have ${sizeOf(maxInputBytes(options))}.`;
+  return `The request is larger than the limit: a call's input may have ${formatSize(maxInputBytes(options))}.`;
 }
 
 function maxInputBytes({ limits }: ServeOptions): number {

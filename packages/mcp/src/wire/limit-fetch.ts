@@ -1,5 +1,5 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { sizeOf } from './size.ts';
+import { formatSize } from '@toolspan/tools-generics/internal';
 
 const EVENT_ENDS = ['\n\n', '\n\r\n', '\r\r'];
 
@@ -30,7 +30,7 @@ export function limitFetch(
         if (size <= maxBytes) return controller.enqueue(value);
         onOversize?.(init);
         reader.cancel().catch(() => {});
-        throw new Error(`It sent more than the limit of ${sizeOf(maxBytes)}.`);
+        throw new Error(`It sent more than the limit of ${formatSize(maxBytes)}.`);
       },
       cancel: (reason) => reader.cancel(reason),
     });

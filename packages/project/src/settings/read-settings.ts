@@ -1,13 +1,13 @@
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { badUsage } from '../bad-usage.ts';
-import { readTextFile } from '../disk.ts';
+import { readIfPresent } from '../disk.ts';
 import type { SettingsFile } from './settings.ts';
 
 /** Reads one settings file; a missing one is empty. Any fault throws, since going on would drop its deny rules. */
 export async function readSettings(file: string): Promise<SettingsFile> {
   let text: string | undefined;
   try {
-    text = readTextFile(file);
+    text = readIfPresent(file);
   } catch (error) {
     throw badUsage(`Cannot read the settings in ${file}: ${messageOf(error)}. Fix the file, or remove it.`);
   }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '@toolspan/tools-generics/internal';
-import { readTextFile } from '../disk.ts';
+import { readIfPresent } from '../disk.ts';
 
 /** A yes that the user gave for one folder. */
 export interface TrustRecord {
@@ -17,7 +17,7 @@ const VERSION = 1;
 export async function readTrust(store: string, folder: string): Promise<TrustRecord | undefined> {
   if (!existsSync(store)) return undefined;
   try {
-    const record: unknown = JSON.parse(readTextFile(await fileFor(store, folder)) ?? 'null');
+    const record: unknown = JSON.parse(readIfPresent(await fileFor(store, folder)) ?? 'null');
     if (!isRecord(record) || record.version !== VERSION || record.folder !== folder) return undefined;
     return { folder, servers: Array.isArray(record.servers) ? record.servers.map(String) : [] };
   } catch {

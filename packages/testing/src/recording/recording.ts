@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
 import type { Model, ModelErrorCode, ModelReply } from '@toolspan/provider';
 import type { Json, JsonSchema } from '@toolspan/tools-generics';
-import { decodeText, formatPath, isRecord, messageOf, Validation } from '@toolspan/tools-generics/internal';
+import { formatPath, isRecord, messageOf, Validation } from '@toolspan/tools-generics/internal';
+import { isMissing, readTextFile } from 'toolspan-system/text-file';
 import type { SeenMessage, SeenRequest, SeenTool } from './seen-request.ts';
 
 export const FORMAT = 'toolspan-recording';
@@ -49,11 +49,9 @@ export function readRecording(file: string): Recording {
   const refuse = (why: string): Error => new Error(`${file}: ${why}.`);
   let stored: unknown;
   try {
-    if (statSync(file).size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MiB`);
-    stored = JSON.parse(decodeText(readFileSync(file)));
+    stored = JSON.parse(readTextFile(file, { maxBytes: MAX_BYTES, pipe: true }));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT')
-      throw refuse('there is no such file. Record a run first');
+    if (isMissing(error)) throw refuse('there is no such file. Record a run first');
     throw refuse(`this is not a recording (${messageOf(error)}). Record the run again`);
   }
   if (!isRecord(stored) || stored.format !== FORMAT)

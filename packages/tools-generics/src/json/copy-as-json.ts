@@ -1,3 +1,4 @@
+import { formatSize } from '../text/format-size.ts';
 import { formatPath, type Json, type JsonObject, setOwn } from './json.ts';
 
 export interface JsonBounds {
@@ -7,7 +8,6 @@ export interface JsonBounds {
   maxDepth: number;
 }
 
-const MEBIBYTE = 1024 * 1024;
 const NOT_ASCII = /[\u0080-\uffff]/;
 /** A copy takes many times the room of its text. So a value with more parts is measured before it is copied. */
 const FEW_PARTS = 200_000;
@@ -34,7 +34,7 @@ function walk(root: unknown, { name, maxBytes, maxDepth }: JsonBounds, maxParts:
   function spend(bytes: number): void {
     spent += bytes;
     if (spent <= maxBytes) return;
-    const limit = maxBytes % MEBIBYTE ? `${maxBytes} bytes` : `${maxBytes / MEBIBYTE} MiB`;
+    const limit = formatSize(maxBytes);
     throw new RangeError(`The ${name} is larger than the limit of ${limit}. Pass less data at a time.`);
   }
 

@@ -1,6 +1,6 @@
 const MEBIBYTE = 2 ** 20;
 
 /** A limit as the user would have written it. */
-export function sizeOf(bytes: number): string {
+export function formatSize(bytes: number): string {
   return bytes % MEBIBYTE ? `${bytes} bytes` : `${bytes / MEBIBYTE} MiB`;
 }
