@@ -80,6 +80,7 @@ describe('file_read', () => {
     expect(await failure('file_read', { filename: 'src/main.py', start_line: 5 })).toContain(
       'ends at line 1',
     );
+    expect(await failure('file_read', { filename: 'empty', start_line: 2 })).toBe('empty is empty.');
     expect(await output('file_read', { filename: 'empty' })).toBe('');
   });
 });

@@ -105,7 +105,8 @@ async function readLines(chunks: AsyncIterable<string>, { shown }: Place, input:
     if (line > last) break;
   }
   if (text || first === 1) return text;
-  throw toolError(`${shown} ends at line ${endsInLine ? line : line - 1}.`);
+  const lines = endsInLine ? line : line - 1;
+  throw toolError(lines ? `${shown} ends at line ${lines}.` : `${shown} is empty.`);
 }
 
 function cutShort(text: string, firstLine: number): string {
