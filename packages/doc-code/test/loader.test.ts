@@ -81,6 +81,20 @@ describe('a bad file is a problem with its line, and the others load', () => {
     },
   );
 
+  test('a source file past 8 MiB is not compiled, but data may be larger', async () => {
+    const padding = ' '.repeat(8 * 2 ** 20);
+    const { call, problems } = await load(
+      {
+        'big.ts': ONE + padding,
+        'a.ts': `import data from './data.json'; ${MARK} export const f = () => data;`,
+        'data.json': `[1]${padding}`,
+      },
+      ['big.ts', 'a.ts'],
+    );
+    expect(problems()).toEqual([expect.stringContaining('big.ts:1: the file is larger than 8 MiB')]);
+    expect(await call('f')).toEqual([1]);
+  });
+
   test('a path that does not exist', async () => {
     const { problems } = await load({}, ['gone.ts']);
     expect(problems()).toEqual([expect.stringContaining('gone.ts:1: the file cannot be read')]);

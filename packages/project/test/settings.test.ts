@@ -92,6 +92,7 @@ test.each([
   ['{"limits": {\n\n"maxSteps": 0}}', ':3: limits.maxSteps: expected at least 1, got 0'],
   ['{"version": 2, "later": true}', ':1: version: this toolspan reads version 1, not 2.'],
   ['["a"]', ':1: settings must be an object'],
+  [`{"deny": [${'1,'.repeat(4e6)}]}`, ':1: this is too much to be settings'],
   ['['.repeat(100_000), ':1: the JSON is nested too deeply'],
 ])('a fault stops everything, and is named with its line (%#)', async (text, message) => {
   const { open, cwd } = scratchProject({ [PROJECT]: text });

@@ -1,5 +1,4 @@
 import { dirname, resolve } from 'node:path';
-import { decodeText } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import { isFile } from '../files/find-module.ts';
 import {
@@ -86,7 +85,7 @@ export class Project {
           : known?.sourceFile.text === given;
       if (isCurrent) return known?.sourceFile;
       const read = given === undefined ? readWithFingerprint(file) : undefined;
-      const text = given ?? (read?.bytes && decodeText(read.bytes));
+      const text = given ?? read?.text;
       this.#parsed.delete(file);
       if (text === undefined) return undefined;
       const sourceFile = ts.createSourceFile(name, text, language);

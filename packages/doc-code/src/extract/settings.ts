@@ -1,5 +1,4 @@
 import { dirname, join, resolve } from 'node:path';
-import { decodeText } from '@toolspan/tools-generics/internal';
 import type TS from 'typescript';
 import { foldersAbove, isFile } from '../files/find-module.ts';
 import { type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
@@ -41,9 +40,9 @@ export function readSettings(configFile: string | undefined): Settings {
       ...ts.sys,
       onUnRecoverableConfigFileDiagnostic() {},
       readFile(file) {
-        const { bytes, fingerprint } = readWithFingerprint(file);
+        const { text, fingerprint } = readWithFingerprint(file);
         fingerprints.push(fingerprint);
-        return bytes && decodeText(bytes);
+        return text;
       },
     });
   const root = configFile ? parse(configFile) : undefined;

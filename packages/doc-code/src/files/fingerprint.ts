@@ -1,4 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { DEFAULT_MAX_FILE_BYTES, decodeText } from '@toolspan/tools-generics/internal';
+import { attempt } from '../attempt.ts';
 
 /** What a file held when it was read. */
 export interface Fingerprint {
@@ -9,17 +11,22 @@ export interface Fingerprint {
   stamp: string;
 }
 
+export const TOO_LARGE: string = `the file is larger than ${DEFAULT_MAX_FILE_BYTES / 2 ** 20} MiB, which is too much to compile. Move its data into a JSON file, or its code into a package.`;
+
 /** The coarsest clock of a common file system. A second save within one tick leaves the times as they were. */
 const CLOCK_TICK_MS = 2000;
 
-export function readWithFingerprint(file: string): { bytes: Buffer | undefined; fingerprint: Fingerprint } {
-  const stamp = stampOf(file);
-  try {
-    const bytes = readFileSync(file);
-    return { bytes, fingerprint: { file, hash: hashOf(bytes), stamp } };
-  } catch {
-    return { bytes: undefined, fingerprint: { file, hash: '', stamp } };
-  }
+/** The text is absent if the file can't be read, or is too large for the compiler's memory. */
+export function readWithFingerprint(file: string): {
+  text: string | undefined;
+  fingerprint: Fingerprint;
+  isTooLarge: boolean;
+} {
+  const stats = statsOf(file);
+  const isTooLarge = stats !== undefined && stats.size > DEFAULT_MAX_FILE_BYTES;
+  const bytes = stats?.isFile() && !isTooLarge ? attempt(() => readFileSync(file)) : undefined;
+  const hash = isTooLarge ? `${stats.size} ${stats.mtimeMs}` : bytes ? hashOf(bytes) : '';
+  return { text: bytes && decodeText(bytes), fingerprint: { file, hash, stamp: stampOf(stats) }, isTooLarge };
 }
 
 /** Makes a function that gives a file's fingerprint, and reads each file only once. */
@@ -38,7 +45,7 @@ export function createUnchangedCheck(): (fingerprint: Fingerprint) => boolean {
   const hashes = new Map<string, string>();
   return (fingerprint) => {
     const { file } = fingerprint;
-    const stamp = stamps.get(file) ?? stampOf(file);
+    const stamp = stamps.get(file) ?? stampOf(statsOf(file));
     stamps.set(file, stamp);
     if (stamp && stamp === fingerprint.stamp) return true;
     const hash = hashes.get(file) ?? readWithFingerprint(file).fingerprint.hash;
@@ -49,16 +56,15 @@ export function createUnchangedCheck(): (fingerprint: Fingerprint) => boolean {
   };
 }
 
+function statsOf(file: string): Stats | undefined {
+  return attempt(() => statSync(file, { throwIfNoEntry: false }));
+}
+
 /** Empty when the times are too recent to be trusted. */
-function stampOf(file: string): string {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return 'missing';
-    const isRecent = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS;
-    return isRecent ? '' : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-  } catch {
-    return 'missing';
-  }
+function stampOf(stats: Stats | undefined): string {
+  if (!stats) return 'missing';
+  const isRecent = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS;
+  return isRecent ? '' : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
 }
 
 /** 64 bits that tell accidents apart. Loading `node:crypto` would cost more than a warm start spends here. */

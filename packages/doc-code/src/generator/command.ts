@@ -1,8 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
-import { readWithFingerprint } from '../files/fingerprint.ts';
 
 const USAGE = `Usage: toolspan-doc-code [FILE...] [options]
 
@@ -31,8 +30,7 @@ export async function runCommand(args: string[]): Promise<number> {
     }
     const { out, project, check } = values;
     const { generateSpecs, HEADER } = await import('./generate-specs.ts');
-    const { bytes } = readWithFingerprint(out);
-    const existing = bytes && decodeText(bytes);
+    const existing = existsSync(out) ? decodeText(readFileSync(out)) : undefined;
     if (existing && !existing.startsWith(HEADER)) {
       throw new Error(`${out} was not written by this command, so it is left alone. Choose another --out.`);
     }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '@toolspan/tools-generics/internal';
 import { type Diagnostic, formatDiagnostic } from '../diagnostic.ts';
@@ -9,7 +10,6 @@ import { readSettings } from '../extract/settings.ts';
 import { attachCode } from '../extract/spec-code.ts';
 import { hasModifier, ts } from '../extract/typescript.ts';
 import { findModule, isFile, isPathSpecifier, portablePath } from '../files/find-module.ts';
-import { readWithFingerprint } from '../files/fingerprint.ts';
 import { exportNameOf, importOf } from './export-name.ts';
 
 export interface GenerateOptions {
@@ -114,9 +114,8 @@ function filesOf(project: string): string[] {
 function readSources(files: readonly string[], out: string): Map<string, string> {
   const texts = new Map<string, string>();
   for (const file of files.map((each) => resolve(each)).sort()) {
-    const { bytes } = readWithFingerprint(file);
-    if (!bytes) throw new Error(`${file} cannot be read. Check that it exists and is a file.`);
-    const text = decodeText(bytes);
+    if (!isFile(file)) throw new Error(`${file} cannot be read. Check that it exists and is a file.`);
+    const text = decodeText(readFileSync(file));
     if (file !== out && mayHoldTools(text)) texts.set(file, text);
   }
   return texts;

@@ -1,6 +1,6 @@
 // The cold path. Nothing imports this file statically, because it loads the compiler.
 import { fileURLToPath } from 'node:url';
-import { decodeText, messageOf } from '@toolspan/tools-generics/internal';
+import { messageOf } from '@toolspan/tools-generics/internal';
 import { attempt } from '../attempt.ts';
 import type { ExtractedTool } from '../extract/extract-tools.ts';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
@@ -9,7 +9,12 @@ import { resolveSource } from '../extract/resolve-import.ts';
 import { attachCode, insertionsFor } from '../extract/spec-code.ts';
 import { ts } from '../extract/typescript.ts';
 import { isPathSpecifier, realPath } from '../files/find-module.ts';
-import { createFingerprinter, type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
+import {
+  createFingerprinter,
+  type Fingerprint,
+  readWithFingerprint,
+  TOO_LARGE,
+} from '../files/fingerprint.ts';
 import { type CompiledModule, HOST } from './compiled-module.ts';
 import { transpile } from './transpile.ts';
 
@@ -18,24 +23,19 @@ const COMPILER = readWithFingerprint(fileURLToPath(import.meta.url)).fingerprint
 
 /** Compiles files, with one program for all that hold tools. What is wrong with a file becomes its diagnostics. */
 export function compileFiles(files: readonly string[]): CompiledModule[] {
-  const sources = files.map((file) => {
-    const { bytes, fingerprint } = readWithFingerprint(file);
-    return { file, text: bytes && decodeText(bytes), fingerprint };
-  });
+  const sources = files.map((file) => ({ file, ...readWithFingerprint(file) }));
   const texts = new Map<string, string>();
   for (const { file, text } of sources)
     if (text && !isJson(file) && mayHoldTools(text)) texts.set(file, text);
   const fingerprintOf = createFingerprinter();
   const shared = attempt(() => extractFiles(texts));
 
-  return sources.map(({ file, text, fingerprint }) => {
+  return sources.map(({ file, text, fingerprint, isTooLarge }) => {
+    if (isJson(file)) return { ...empty(fingerprint), code: `module.exports=${HOST}.json()` };
     try {
+      if (isTooLarge) throw new Error(TOO_LARGE);
       if (text === undefined)
         throw new Error('the file cannot be read. Check that it exists, and its permissions.');
-      if (isJson(file)) {
-        JSON.parse(text);
-        return { ...empty(fingerprint), code: `module.exports=JSON.parse(${JSON.stringify(text)})` };
-      }
       // If one file broke the shared program, each gets its own.
       const extraction = texts.has(file)
         ? (shared ?? extractFiles(new Map([[file, text]]))).get(file)

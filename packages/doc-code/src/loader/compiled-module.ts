@@ -33,6 +33,8 @@ export interface Import {
 export interface ModuleHost {
   meta: object;
   import(specifier: string): Promise<unknown>;
+  /** Reads the module's own file as JSON. Data may be large, so the cache holds no copy of it. */
+  json(): unknown;
   /** Announces a marked function, which loads even if it is not exported. */
   marked(tool: object): void;
   /** Announces a function or class whose types could not be made a schema. */

@@ -1,8 +1,10 @@
 // The user's own files run here rather than through Node's loader, which can neither forget a module nor
 // be hooked quickly on Node 20. Packages are still Node's to load.
+import { readFileSync } from 'node:fs';
 import { createRequire, isBuiltin, Module } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { decodeText } from '@toolspan/tools-generics/internal';
 import { isPathSpecifier } from '../files/find-module.ts';
 import { OWN_FILE } from '../files/own-files.ts';
 import { type CompiledModule, HOST, type ModuleHost } from './compiled-module.ts';
@@ -155,6 +157,7 @@ function* evaluate(instance: Instance, run: Run): Steps<void> {
         abandon(own);
       }
     },
+    json: () => JSON.parse(decodeText(readFileSync(file))),
     marked: (tool) => void instance.marked.push(tool),
     refused: (tool) => void refused.add(tool),
   };

@@ -18,8 +18,7 @@ export interface WithSpecs {
 
 /** Gives each tool in a module's code its spec. */
 export function addSpecs(code: string, file: string): WithSpecs {
-  const { bytes } = readWithFingerprint(file);
-  const saved = bytes && decodeText(bytes);
+  const saved = readWithFingerprint(file).text;
   const source = saved === undefined || saved === decodeText(Buffer.from(code)) ? code : saved;
   const {
     tools = [],

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { decodeText } from '@toolspan/tools-generics/internal';
 import { createUnplugin, type UnpluginInstance } from 'unplugin';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
 import { readWithFingerprint } from '../files/fingerprint.ts';
@@ -42,6 +41,5 @@ export const docCode: UnpluginInstance<DocCodeOptions | undefined, false> = crea
 
 /** Rollup's TypeScript plugin compiles while loading, and may have dropped the comments. */
 function savedFileMayHoldTools(file: string): boolean {
-  const { bytes } = readWithFingerprint(file);
-  return bytes !== undefined && mayHoldTools(decodeText(bytes));
+  return mayHoldTools(readWithFingerprint(file).text ?? '');
 }

@@ -7,7 +7,14 @@ import {
   nearNames,
   parseRule,
 } from '@toolspan/tools-generics/internal';
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  createScanner,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import schema from '../../settings.schema.json' with { type: 'json' };
 import { badUsage } from '../bad-usage.ts';
 import type { SettingsFile } from './settings.ts';
@@ -15,6 +22,8 @@ import type { SettingsFile } from './settings.ts';
 type Fault = (offset: number, message: string) => Error;
 
 const VERSION = schema.properties.version.const;
+/** Room for 50,000 rules. A file of the largest size could hold 8 million tokens, and their tree takes a gigabyte. */
+const MAX_TOKENS = 100_100;
 const FIELDS = [
   ...Object.keys(schema.properties),
   ...Object.keys(schema.properties.limits.properties).map((name) => `limits.${name}`),
@@ -63,6 +72,15 @@ export async function parseSettings(text: string, file: string): Promise<Setting
 }
 
 function parse(text: string, fault: Fault): Node | undefined {
+  const scanner = createScanner(text, true);
+  for (let count = 0; scanner.getPosition() < text.length; count++) {
+    if (count > MAX_TOKENS)
+      throw fault(
+        scanner.getPosition(),
+        'this is too much to be settings. Use globs for long lists of rules.',
+      );
+    scanner.scan();
+  }
   const errors: ParseError[] = [];
   let root: Node | undefined;
   try {
