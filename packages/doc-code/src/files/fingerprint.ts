@@ -1,5 +1,6 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
-import { DEFAULT_MAX_FILE_BYTES, decodeText } from '@toolspan/tools-generics/internal';
+import { decodeText, formatSize } from '@toolspan/tools-generics/internal';
+import { DEFAULT_MAX_FILE_BYTES } from 'toolspan-system/text-file';
 import { attempt } from '../attempt.ts';
 
 /** What a file held when it was read. */
@@ -11,7 +12,7 @@ export interface Fingerprint {
   stamp: string;
 }
 
-export const TOO_LARGE: string = `the file is larger than ${DEFAULT_MAX_FILE_BYTES / 2 ** 20} MiB, which is too much to compile. Move its data into a JSON file, or its code into a package.`;
+export const TOO_LARGE: string = `the file is larger than ${formatSize(DEFAULT_MAX_FILE_BYTES)}, which is too much to compile. Move its data into a JSON file, or its code into a package.`;
 
 /** The coarsest clock of a common file system. A second save within one tick leaves the times as they were. */
 const CLOCK_TICK_MS = 2000;
