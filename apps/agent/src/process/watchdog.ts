@@ -10,12 +10,18 @@ const LEAST_MS = 3000;
 
 /**
  * Makes the time limit and signals reach a JavaScript tool that never yields. No timer or signal listener runs
- * while it loops, so another thread has to stop it. That thread starts with the first call.
+ * while it loops, so another thread has to stop it. That costs about 50 ms of CPU, so it starts with the
+ * first call that may need it: the built-ins bound their own work, and Python runs in another process.
  */
 export function watched(call: typeof callTool, timeoutMs: number): typeof callTool {
-  let calls: Int32Array | undefined;
+  const calls = counter();
+  let isWatching = false;
   return async (request, scope) => {
-    calls ??= startThread(timeoutMs);
+    const tool = isWatching ? undefined : scope.registry.getTool(request.name);
+    if (tool && tool.source !== 'builtin' && !tool.location?.file.endsWith('.py')) {
+      startThread(calls, timeoutMs);
+      isWatching = true;
+    }
     Atomics.add(calls, 0, 1);
     try {
       // Stopping code also drops the microtasks that wait behind it, so each call starts in a task of its own.
@@ -27,12 +33,14 @@ export function watched(call: typeof callTool, timeoutMs: number): typeof callTo
   };
 }
 
-/** Gives the count of calls under way, which the thread reads. */
-function startThread(timeoutMs: number): Int32Array {
-  const counter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
+function counter(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4));
+}
+
+function startThread(calls: Int32Array, timeoutMs: number): void {
   const given: Watch = {
     beats: counter(),
-    calls: counter(),
+    calls,
     tickMs: TICK_MS,
     limitMs: timeoutMs > 0 ? Math.max(timeoutMs, LEAST_MS) : Infinity,
     signals: ENDING_SIGNALS,
@@ -52,5 +60,4 @@ function startThread(timeoutMs: number): Int32Array {
     .on('message', () => warn('Stopped JavaScript that ran on without yielding.'))
     .on('error', (error: Error) => warn(`A tool that never yields cannot be stopped: ${error.message}`))
     .unref();
-  return given.calls;
 }
