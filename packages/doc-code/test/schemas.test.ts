@@ -269,6 +269,7 @@ describe('the return type is the output schema', () => {
     ['Map<string, number>', { type: 'object', additionalProperties: NUMBER }],
     ['Promise<void>', undefined],
     ['any', undefined],
+    ['NonNullable<unknown>', undefined],
   ])('%s', async (type, schema) => {
     expect((await toolOf(`function f(): ${type} { throw 0; }`, before)).outputSchema).toEqual(schema);
   });

@@ -212,7 +212,11 @@ export class SchemaWriter {
     if (first) return this.#list(first, { path: place.path });
     const hasMethods = type.getProperties().some((member) => member.flags & ts.SymbolFlags.Method);
     const isInstance = hasMethods || (type.symbol && type.symbol.flags & ts.SymbolFlags.Class);
-    return isInstance || type.getProperty('toJSON') ? {} : undefined;
+    // The type `{}` takes a string too. What `return {}` has is an object.
+    const isLiteral = type.symbol && type.symbol.flags & ts.SymbolFlags.ObjectLiteral;
+    const isAnything =
+      !isLiteral && !type.getProperties().length && !checker.getIndexInfosOfType(type).length;
+    return isInstance || isAnything || type.getProperty('toJSON') ? {} : undefined;
   }
 
   #object(type: TS.Type, { path }: Place): JsonSchema {
