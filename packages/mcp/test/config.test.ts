@@ -118,7 +118,7 @@ describe('readMcpConfig', () => {
   it('takes the project of a .vscode file as the workspace, and reads its envFile', async () => {
     const project = temporaryFolder();
     mkdirSync(join(project, '.vscode'));
-    writeFileSync(join(project, '.env'), 'A=1\r\nB="two"\r\n');
+    writeFileSync(join(project, '.env'), 'A=1\r\n  # C=3\r\n  \r\nB="two"\r\n');
     const servers = { s: { command: 's', envFile: `\${workspaceFolder}/.env`, env: { A: 'own' } } };
     writeFileSync(join(project, '.vscode/mcp.json'), JSON.stringify({ servers }));
     expect((await readMcpConfig(join(project, '.vscode/mcp.json'))).servers).toMatchObject([
@@ -150,6 +150,7 @@ describe('readMcpConfig', () => {
   it.each([
     ['{\n  "servers": {\n    "a": {} "b": {}\n}}', 'mcp.json:3:13: Invalid JSON: comma expected'],
     ['[mcp_servers.a]\ncommand = secret', 'mcp.json:2:11: '],
+    [{ servers: { ...Array(1001).fill(entry) } }, 'more than 1000 servers'],
     ['[]', 'must hold an object'],
     ['{"mcpServers": []}', '"mcpServers" must be an object'],
     ['{"name": "app"}', 'has no servers'],
@@ -159,6 +160,16 @@ describe('readMcpConfig', () => {
       servers: [],
       problems: [{ message: expect.stringContaining(message) }],
     });
+  });
+
+  it('skips an entry that no system could run', async () => {
+    const deep = '['.repeat(50_000) + ']'.repeat(50_000);
+    const { problems } = await read(
+      `{"a": {"command": "${'s '.repeat(2 ** 19)}"}, "b": {"command": "s", "x": ${deep}}}`,
+    );
+    expect(problems.map(({ message }) => message)).toEqual(
+      Array(2).fill(expect.stringContaining('1 MiB, or nested')),
+    );
   });
 
   it('reports a file that is missing, a folder or too large', async () => {
@@ -191,7 +202,7 @@ describe('readMcpConfig', () => {
 
   it.each([
     ['blank lines', `${'\n'.repeat(1e6)}{"servers": {"a": {"command": "s"}}}`],
-    ['a word of keys', { servers: { a: { command: 's', args: [`${'key='.repeat(3e5)}!`] } } }],
+    ['a word of keys', { servers: { a: { command: 's', args: [`${'key='.repeat(2.5e5)}!`] } } }],
   ])('gets through a megabyte of %s', async (_, content) => {
     expect((await read(content)).servers).toHaveLength(1);
   });

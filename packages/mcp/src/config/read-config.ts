@@ -26,6 +26,7 @@ export interface McpConfig {
 
 /** What a file counts for at the least, so that a config cannot name one without end. */
 const LEAST_FILE_BYTES = 4096;
+const MAX_SERVERS = 1000;
 const SECTIONS = ['mcpServers', 'servers', 'mcp_servers', 'context_servers', 'mcp.servers', 'mcp'];
 
 /** Reads the MCP config of any common host. It never rejects: a bad file or entry is a problem. */
@@ -40,6 +41,7 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
   try {
     document = await readDocument(path, maxBytes);
     entries = entriesOf(withProjectServers(document, workspaceFolder));
+    if (entries.length > MAX_SERVERS) throw new Error(`It has more than ${MAX_SERVERS} servers.`);
   } catch (error) {
     const message = messageOf(error);
     return {

@@ -18,12 +18,17 @@ import { splitCommand } from './split-command.ts';
 
 type Written = Record<string, unknown>;
 
+const MISSING_SHOWN = 10;
+/** About what a system takes as the arguments and variables of a command. */
+const MAX_ENTRY_CHARS = 2 ** 20;
+
 /** Reads one server's entry, in the dialect of any host. Throws, naming the field, if it can't be used. */
 export async function readEntry(
   name: string,
   written: Written,
   variables: Variables,
 ): Promise<McpServerConfig> {
+  if (!isOfUsableSize(written)) throw new Error('It is larger than 1 MiB, or nested too deep.');
   const url = text(written, 'url', 'serverUrl', 'httpUrl') || undefined;
   if (written.command === undefined && url === undefined) throw new Error('It needs a "command" or a "url".');
   const startSeconds = amount(written, 'startup_timeout_sec');
@@ -40,7 +45,7 @@ export async function readEntry(
   const expanded = { ...((await mapTexts(entry, expand)) as McpServerEntry), name };
   const envFile = text(written, 'envFile');
   const envPath = envFile && (await expand(envFile));
-  if (missing.size) throw new Error([...missing].map(explainMissing).join(' '));
+  if (missing.size) throw new Error([...missing].slice(0, MISSING_SHOWN).map(explainMissing).join(' '));
 
   const place = (path: string): string => resolve(variables.workspaceFolder, withHome(path));
   if (expanded.roots) expanded.roots = expanded.roots.map(place);
@@ -53,6 +58,14 @@ export async function readEntry(
   }
   const summary = describeServer(entry) + (envFile ? ` (env from ${JSON.stringify(envFile)})` : '');
   return { ...expanded, summary, fingerprint: fingerprintOf(written) };
+}
+
+function isOfUsableSize(written: Written): boolean {
+  try {
+    return JSON.stringify(written).length <= MAX_ENTRY_CHARS;
+  } catch {
+    return false;
+  }
 }
 
 function commandOf(outer: Written, folder: string): Omit<CommandEntry, 'name'> {
@@ -180,5 +193,9 @@ async function readEnvFile(path: string, { file }: Variables): Promise<Record<st
   const text = await file(path).catch((error) => {
     throw new Error(`Its "envFile" ${path} cannot be read. ${messageOf(error)}`);
   });
-  return parseEnv(text) as Record<string, string>;
+  // Node 20 takes an indented comment, or a line with no `=`, as the start of the next variable's name.
+  const pairs = Object.entries(parseEnv(text.replace(/^[ \t]+#/gm, '#')) as Record<string, string>);
+  return Object.fromEntries(
+    pairs.map(([name, value]) => [name.slice(name.lastIndexOf('\n') + 1).trim(), value]),
+  );
 }
