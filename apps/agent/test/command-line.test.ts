@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { sandbox } from './command.ts';
+import { COMMAND, sandbox } from './command.ts';
 
 const ECHO = `import { wrapMCPTool } from '@toolspan/tools-generics';
 console.log('loading');
@@ -35,6 +37,7 @@ describe('bad usage', () => {
     [['hi', '--persona', 'missing.txt'], '--persona missing.txt: there is no such file'],
     [['hi', '-m', 'llama3:8b'], '-m openai:llama3:8b'],
     [['hi', '--resume=nope'], 'toolspan conversations'],
+    [['batch', 'in.csv', '--out', 'o.jsonl', '-p', 'hi'], 'in.csv: there is no such file'],
     [[], 'There is no prompt'],
   ])('%j exits 2 and says what to do', async (args, message) => {
     const { code, stdout, stderr } = await sandbox().run(args);
@@ -140,4 +143,14 @@ describe('call', () => {
     expect(result.json().output).toBe('fine');
     expect(result.stderr).toContain('loose end');
   });
+});
+
+it.runIf(existsSync('/dev/full'))('fails if its result cannot be written', () => {
+  const { cwd, env } = sandbox();
+  const { status, stderr } = spawnSync('sh', ['-c', '"$0" "$1" list >/dev/full', process.execPath, COMMAND], {
+    cwd,
+    env,
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('The output was not written')]);
 });
