@@ -29,6 +29,7 @@ export interface ApprovalRequest {
   review: CallReview;
   /** True when a tool that is already running asks, through `context.confirm`. */
   midCall: boolean;
+  /** Aborts when the call is cancelled. An answer after that is ignored, so take the question down. */
   signal?: AbortSignal | undefined;
 }
 

@@ -1,4 +1,5 @@
 import { isRecord } from '../json/json.ts';
+import { untilAborted } from '../pipeline/on-abort.ts';
 import type { ApprovalRequest, Approve, CallReview, Verdict } from './approval.ts';
 import { parseRule, type Rule } from './rule.ts';
 
@@ -25,7 +26,10 @@ export interface ApprovalPolicy {
 
 const ALLOWED: Verdict = { allowed: true };
 
-/** Makes the approval step of the pipeline from a user's rules. Throws if a rule can't be read. */
+/**
+ * Makes the approval step of the pipeline from a user's rules. Throws if a rule can't be read. It remembers
+ * answers and asks one question at a time, so make one for each user.
+ */
 export function createApprover(policy: ApprovalPolicy = {}): Approve {
   const deny = (policy.deny ?? []).map(parseRule);
   const ask = (policy.ask ?? []).map(parseRule);
@@ -46,7 +50,9 @@ export function createApprover(policy: ApprovalPolicy = {}): Approve {
   async function askUser(request: ApprovalRequest): Promise<Verdict> {
     // An answer given while this question waited its turn may cover it.
     if (!mustAsk(request)) return ALLOWED;
-    const reply = request.signal?.aborted ? undefined : await policy.prompt?.(request);
+    const { signal } = request;
+    // A question that is never answered must not hold up the ones after it.
+    const reply = signal?.aborted ? undefined : await untilAborted(policy.prompt?.(request), signal);
     if (!reply) return { allowed: false, reason: nobodyToAsk(request, policy) };
     if (reply.answer === 'no') {
       return {

@@ -1,7 +1,15 @@
 import { getEventListeners } from 'node:events';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { call } from '../../test/calls.ts';
-import { callTool, callTools, factoryTool, ToolRegistry, toolError } from '../index.ts';
+import {
+  callTool,
+  callTools,
+  createApprover,
+  factoryTool,
+  ToolRegistry,
+  toolError,
+  wrapMCPTool,
+} from '../index.ts';
 
 afterEach(() => vi.useRealTimers());
 
@@ -66,6 +74,40 @@ describe('run', () => {
     const handler = vi.fn();
     expect((await call(handler, { signal: AbortSignal.abort() })).error.code).toBe('cancelled');
     expect(handler).not.toHaveBeenCalled();
+  });
+
+  it.each(['review', 'approve', 'prompt'])('is cancelled while its %s never answers', async (stuck) => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const hang = vi.fn(() => new Promise(() => {}));
+    const handler = vi.fn();
+    const review = stuck === 'review' ? hang : () => ({ ask: 'always' });
+    const approve = stuck === 'approve' ? hang : createApprover({ prompt: hang });
+    const registry = new ToolRegistry([wrapMCPTool({ name: 'f', handler, review })]);
+    const record = callTool({ name: 'f' }, { registry, approve, signal });
+    await vi.waitFor(() => expect(hang).toHaveBeenCalled());
+    controller.abort();
+    expect((await record).error.code).toBe('cancelled');
+    expect(handler).not.toHaveBeenCalled();
+    expect(getEventListeners(signal, 'abort')).toHaveLength(0);
+  });
+
+  it('is not held up by the question of a call that was cancelled', async () => {
+    const controller = new AbortController();
+    const prompt = vi.fn(async () => ({ answer: 'once' })).mockReturnValueOnce(new Promise(() => {}));
+    const approve = createApprover({ ask: ['f'], prompt });
+    void call(() => 1, { approve, signal: controller.signal });
+    await vi.waitFor(() => expect(prompt).toHaveBeenCalled());
+    controller.abort();
+    expect((await call(() => 2, { approve })).output).toBe(2);
+  });
+
+  it('gives a review the same dates as the function', async () => {
+    const review = vi.fn(() => ({}));
+    const inputSchema = { type: 'object', properties: { at: { type: 'string' } } };
+    const tool = factoryTool('f', () => 1, { inputSchema, dates: [['properties', 'at']], review });
+    await new ToolRegistry([tool]).getTool('f').execute({ at: '2027-01-04T10:00:00Z' });
+    expect(review).toHaveBeenCalledWith({ at: new Date('2027-01-04T10:00:00Z') });
   });
 
   it('runs calls side by side, but one that changes things alone and in order', async () => {

@@ -4,12 +4,13 @@ import { cloneJson, type Json } from '../json/json.ts';
 import type { RegisteredTool } from '../registry/registered-tool.ts';
 import type { Repair } from '../schema/repair.ts';
 import { nearNames } from '../text/near-names.ts';
-import { bindInput } from '../tool/bind-input.ts';
+import { bindInput, withDates } from '../tool/bind-input.ts';
 import type { ToolSpec } from '../tool/spec.ts';
 import { specOf } from '../tool/tool.ts';
 import { messageOf } from '../tool/tool-error.ts';
 import type { CallScope, ToolRequest } from './call-scope.ts';
 import { boundedInput, checkInput } from './check-input.ts';
+import { untilAborted } from './on-abort.ts';
 import { failure, type Outcome, type UsedTool } from './record.ts';
 import { failureOf, runWithinLimits } from './run-within-limits.ts';
 
@@ -55,18 +56,16 @@ async function attempt(request: ToolRequest, scope: CallScope, facts: Facts): Pr
   facts.input = cloneJson(checked.json);
   facts.repairs = checked.repairs;
 
-  const review = (spec.review && (await spec.review(checked.value as never))) ?? {};
-  const verdict = await approve(
-    { tool, input: facts.input, review, midCall: false, signal: scope.signal },
-    scope,
-  );
-  if (scope.signal?.aborted) return NOT_STARTED;
+  const { signal } = scope;
+  const value = withDates(checked.value, spec, tool.inputSchema);
+  const review = (spec.review && (await untilAborted(spec.review(value as never), signal))) ?? {};
+  const verdict = await approve({ tool, input: facts.input, review, midCall: false, signal }, scope);
+  if (signal?.aborted) return NOT_STARTED;
   if (!verdict.allowed) return failure('denied', verdict.reason);
 
   const started = performance.now();
   const outcome = await runWithinLimits(
-    (context) =>
-      tool.tool.execute(...bindInput(tool.tool.use, spec, tool.inputSchema, checked.value, context)),
+    (context) => tool.tool.execute(...bindInput(tool.tool.use, spec, tool.inputSchema, value, context)),
     {
       request,
       scope,
@@ -88,7 +87,7 @@ function specFor(tool: RegisteredTool): ToolSpec {
 }
 
 function approve(request: ApprovalRequest, scope: CallScope): Verdict | Promise<Verdict> {
-  return (scope.approve ?? approveByDefault)(request);
+  return untilAborted((scope.approve ?? approveByDefault)(request), request.signal);
 }
 
 const MAX_NAMES_LISTED = 20;

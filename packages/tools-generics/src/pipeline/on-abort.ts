@@ -18,6 +18,20 @@ export function onAbort(signal: AbortSignal, listener: () => void): () => void {
   };
 }
 
+/** Waits for something that may pay the signal no heed, such as a person. Rejects once the signal aborts. */
+export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal | undefined): T | Promise<T> {
+  if (!signal || !(work instanceof Promise)) return work;
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => {
+      stopListening();
+      reject(signal.reason);
+    };
+    const stopListening = onAbort(signal, giveUp);
+    work.finally(stopListening).then(resolve, reject);
+    if (signal.aborted) giveUp();
+  });
+}
+
 function startWaiting(signal: AbortSignal): Waiting {
   const listeners = new Set<() => void>();
   const tellAll = (): void => {

@@ -7,16 +7,21 @@ import type { ToolFunction } from './tool.ts';
 
 const declarations = new WeakMap<ToolFunction, Parameter[] | undefined>();
 
+/** A checked input as its tool's types declare it. `schema` is the one that it passed. */
+export function withDates(checked: unknown, spec: ToolSpec, schema: JsonSchema): unknown {
+  return spec.dates && schema === spec.inputSchema
+    ? reviveDates(checked as Json, schema, spec.dates)
+    : checked;
+}
+
 /** Spreads a checked input back into the arguments that the function takes. `schema` is the one that it passed. */
 export function bindInput(
   fn: ToolFunction,
   spec: ToolSpec,
   schema: JsonSchema,
-  checked: unknown,
+  input: unknown,
   context: CallContext,
 ): unknown[] {
-  const input =
-    spec.dates && schema === spec.inputSchema ? reviveDates(checked as Json, schema, spec.dates) : checked;
   const parameters = spec.parameters ?? inferParameters(fn, spec.inputSchema && schema, input);
   if (!parameters) return [input, context];
   const args: unknown[] = [];
