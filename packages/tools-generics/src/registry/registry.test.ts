@@ -118,3 +118,10 @@ describe('a registry', () => {
     expect(await execute({ useTools, note: 'kept' })).toMatchObject({ usedTools, note: 'kept' });
   });
 });
+
+it('refuses a function whose types and comment were never read', () => {
+  function bookRoom() {}
+  expect(() => new ToolRegistry([bookRoom])).toThrow(/bookRoom is not a tool.*toolspan-doc-code/);
+  const registry = new ToolRegistry([{ label: 'rooms', tools: [bookRoom] }]);
+  expect([registry.list(), registry.problems.length]).toEqual([[], 1]);
+});

@@ -207,7 +207,11 @@ export class ToolRegistry {
 export function toRegistry(tools: ToolRegistry | Iterable<ToolLike | ToolSource> = []): ToolRegistry {
   if (Symbol.iterator in tools) return new ToolRegistry(tools);
   if ('getTool' in tools) return tools;
-  throw new TypeError('Expected a registry, or a list of tools and sources. If this is a promise, await it.');
+  const advice =
+    'then' in tools
+      ? 'This is a promise: await it.'
+      : "For an object of tools, pass its values; for the AI SDK's, use fromAiSdk of @toolspan/interop/ai-sdk.";
+  throw new TypeError(`Expected a registry, or a list of tools and sources. ${advice}`);
 }
 
 function isSource(entry: ToolLike | ToolSource): entry is ToolSource {

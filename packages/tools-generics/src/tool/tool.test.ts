@@ -32,7 +32,7 @@ describe('a tool', () => {
     class FetchHTMLPageTool extends Tool {
       use = () => 1;
     }
-    const registry = new ToolRegistry([FetchHTMLPageTool, function findOverdue() {}]);
+    const registry = new ToolRegistry([FetchHTMLPageTool, factoryTool(undefined, function findOverdue() {})]);
     expect(registry.list().map((tool) => tool.name)).toEqual(['fetch_html_page', 'find_overdue']);
   });
 
