@@ -50,6 +50,6 @@ test('a waiter is told of the wait, and gets its turn or can give up', async () 
     'abort',
   );
   const releaseAgain = await waitForLock(file, { onWait: release, signal: undefined });
-  expect(() => lock(file, '')).toThrow(`(process ${process.pid})`);
+  expect(() => lock(file, '')).toThrow('open in this process already');
   releaseAgain();
 });

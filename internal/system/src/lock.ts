@@ -15,11 +15,13 @@ const CLAIM = /^([1-9]\d*)-(\d*)-\w*-(.*)$/;
 
 type Release = () => void;
 
-/** Takes the right to write a file, and returns the function that gives it up. Throws if a live process has it. */
+/** Takes the right to write a file, and returns the function that gives it up. Throws `in_use` if a live process has it. */
 export function lock(file: string, advice: string): Release {
   const taken = tryLock(file);
-  if ('holder' in taken) throw new Error(`${file} is open in another toolspan (${taken.holder}). ${advice}`);
-  return taken.release;
+  if ('release' in taken) return taken.release;
+  const where =
+    taken.holder === `process ${process.pid}` ? 'this process already' : `another toolspan (${taken.holder})`;
+  throw Object.assign(new Error(`${file} is open in ${where}. ${advice}`), { code: 'in_use' });
 }
 
 /** The same, but waits its turn. `onWait` is told once, if that takes a while. */

@@ -92,7 +92,7 @@ it.each([
 it('lets one batch at a time write a file', async () => {
   const { run } = project(CITIES);
   const first = run();
-  await expect(run()).rejects.toThrow('open in another toolspan');
+  await expect(run()).rejects.toThrow('open in this process');
   expect((await first).done).toBe(3);
 });
 

@@ -49,7 +49,7 @@ describe('a stored conversation', () => {
     const conversation = store.create();
     const { agent } = await talk(conversation, [echoing('é😀\n', 'b'), 'Bye.']);
     conversation.close();
-    expect(store.open(conversation.id.slice(0, 12)).messages).toEqual(agent.history);
+    expect(store.open(conversation.id).messages).toEqual(agent.history);
     expect([folder, conversation.file].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
     expect([...store.list()]).toMatchObject([{ id: conversation.id, title: 'hello' }]);
   });
@@ -138,13 +138,16 @@ describe('a stored conversation', () => {
     expect([store.open(conversation.id).messages, warnings]).toEqual([agent.history, []]);
   });
 
-  it('is found by its id, and never by a path', async () => {
+  it('is found by the start of its id, opened by the whole, and never by a path', async () => {
     const conversation = store.create();
     await talk(conversation, ['Bye.']);
     conversation.close();
     copyFileSync(conversation.file, join(folder, '../outside.jsonl'));
     copyFileSync(conversation.file, join(folder, 'copy.jsonl'));
     expect(store.find(join(folder, '../outside.jsonl'))).toBeUndefined();
+    expect(store.find('cop')).toBe(join(folder, 'copy.jsonl'));
+    for (const id of ['cop', '', '../outside', './copy', 'copy.jsonl', 'co\0py'])
+      expect(() => store.open(id)).toThrow(expect.objectContaining({ code: 'not_found' }));
     expect(store.open('copy').id).toBe('copy');
     expect([...store.list()].map(({ id }) => id).sort()).toEqual([conversation.id, 'copy']);
   });
@@ -152,7 +155,9 @@ describe('a stored conversation', () => {
   it('is written by one holder at a time', async () => {
     const conversation = store.create();
     await talk(conversation, ['Bye.']);
-    expect(() => store.open(conversation.id)).toThrow(`open in another toolspan (process ${process.pid})`);
+    expect(() => store.open(conversation.id)).toThrow(
+      expect.objectContaining({ code: 'in_use', message: expect.stringContaining('open in this process') }),
+    );
     conversation.close();
     store.open(conversation.id).close();
     expect(readdirSync(folder)).toEqual([`${conversation.id}.jsonl`]);

@@ -36,10 +36,16 @@ export class ConversationStore {
     return openFile(join(this.#folder, id + EXTENSION), cwd, this.#options);
   }
 
-  /** Opens a conversation to go on with it. Throws if there is none such, or another process has it open. */
+  /**
+   * Opens a conversation by its whole id, to go on with it. Throws an error whose `code` is `not_found` if there is
+   * none such, and `in_use` if it is open already, here or in another process.
+   */
   open(id: string): StoredConversation {
-    const file = this.find(id);
-    if (!file) throw new Error(`No single conversation in ${this.#folder} has the id "${id}".`);
+    const file = join(this.#folder, id + EXTENSION);
+    if (basename(file, EXTENSION) !== id || !existsSync(file)) {
+      const message = `No conversation in ${this.#folder} has the id "${id}".`;
+      throw Object.assign(new Error(message), { code: 'not_found' });
+    }
     return openFile(file, undefined, this.#options);
   }
 

@@ -21,7 +21,7 @@ const IF_LOCKED = 'End that one first, or start a new conversation.';
 export type StoredConversation = Conversation & {
   readonly id: string;
   readonly file: string;
-  /** Lets another process open it. */
+  /** Lets it be opened again. Call it once the last run has ended: nothing is stored after it. */
   close(): void;
 };
 

@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { ConversationStore, type StoredConversation } from '@toolspan/loop/store';
 import { statePaths } from '@toolspan/project';
 import { UsageError } from '../../cli/usage-error.ts';
@@ -12,7 +13,8 @@ export function openConversation(id: string | undefined): StoredConversation {
   const store = conversationStore();
   if (id === undefined) return store.create();
   const wanted = id || lastHere(store);
-  if (wanted && store.find(wanted)) return store.open(wanted);
+  const file = wanted && store.find(wanted);
+  if (file) return store.open(parse(file).name);
   const missing = id
     ? `No single conversation has the id "${id}"`
     : 'This folder has no conversation to resume';
