@@ -1,7 +1,8 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { ModelError } from '@toolspan/provider';
 import { scriptedModel } from '@toolspan/testing';
 import { factoryTool, textOf, wrapMCPTool } from '@toolspan/tools-generics';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { createAgent } from './index.ts';
 
@@ -107,6 +108,30 @@ describe('a run', () => {
       if (event.type === 'call_progress') break;
     }
     expect(signal.aborted).toBe(true);
+  });
+
+  it('is cancelled when its stream is left while a read waits', async () => {
+    const handler = vi.fn(() => new Promise(() => {}));
+    const tools = [wrapMCPTool({ name: 'hang', handler })];
+    const stream = createAgent({ model: scriptedModel([call('hang')]), tools }).stream('go');
+    const events = stream[Symbol.asyncIterator]();
+    while ((await events.next()).value.type !== 'call_start');
+    const waiting = events.next();
+    await vi.waitFor(() => expect(handler).toHaveBeenCalled());
+    await events.return();
+    expect((await waiting).value.record.error.code).toBe('cancelled');
+  });
+
+  it('gives its tools the async context of whoever started it, not of whoever reads it', async () => {
+    const user = new AsyncLocalStorage();
+    const tools = [wrapMCPTool({ name: 'who', handler: () => user.getStore() })];
+    const agent = createAgent({ model: scriptedModel([call('who'), 'Done.']), tools });
+    const stream = user.run('ann', () => agent.stream('go'));
+    const outputs = [];
+    await user.run('bob', async () => {
+      for await (const event of stream) if (event.type === 'call_end') outputs.push(event.record.output);
+    });
+    expect(outputs).toEqual(['ann']);
   });
 
   it('turns a model failure into a result', async () => {

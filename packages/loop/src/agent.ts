@@ -22,17 +22,20 @@ export interface Agent<Output = unknown> {
    * Works on a prompt until the model answers. Without a prompt, it goes on from the history. A failed run
    * resolves too, with an `error`. A run that starts while another is under way works on a copy of the history.
    */
-  run(prompt?: Prompt, options?: RunOptions): Promise<RunResult<Output>>;
-  /** The same run, as its events. Leaving the loop early cancels it. */
-  stream(prompt?: Prompt, options?: Pick<RunOptions, 'signal'>): AsyncIterable<AgentEvent>;
+  run(prompt?: Prompt, options?: RunOptions<Output>): Promise<RunResult<Output>>;
+  /** The same run, as its events. It starts at once, and they wait to be read. Leaving the loop early cancels it. */
+  stream(prompt?: Prompt, options?: Pick<RunOptions, 'signal'>): AsyncIterable<AgentEvent<Output>>;
   /** Summarizes the history now. Resolves to whether that made it shorter. */
   compact(options?: RunOptions): Promise<boolean>;
   /** A handle on a copy of this agent, for the `agent` option of a call that no run makes. */
   handle(): AgentHandle;
 }
 
+/** JSON Schema carries no type. */
+type OutputOf<S> = 0 extends 1 & InputOf<S> ? unknown : InputOf<S>;
+
 /** Throws if an option can't be used. */
-export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>): Agent<InputOf<S>> {
+export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>): Agent<OutputOf<S>> {
   checkOptions(options);
   const { model, system, outputSchema, history = [] } = options;
   const conversation = 'append' in history ? history : conversationOf(readMessages(history));
@@ -64,7 +67,7 @@ export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>)
     }
   }
 
-  return {
+  const agent: Agent = {
     registry: state.registry,
     get history() {
       return conversation.messages.slice();
@@ -72,7 +75,7 @@ export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>)
     set history(messages) {
       conversation.replace(mendHistory(readMessages(messages)), 'edited');
     },
-    run: run as Agent<InputOf<S>>['run'],
+    run,
     stream: (prompt, { signal } = {}) => streamEvents((runOptions) => run(prompt, runOptions), signal),
     handle: () =>
       new DraftHandle(
@@ -88,6 +91,7 @@ export function createAgent<S extends Schema = Schema>(options: AgentOptions<S>)
       });
     },
   };
+  return agent as Agent<OutputOf<S>>;
 }
 
 function conversationOf(messages: readonly Message[], system = ''): Conversation {

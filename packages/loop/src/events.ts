@@ -2,7 +2,7 @@ import type { ModelErrorCode, ModelEvent, ModelReply, Usage } from '@toolspan/pr
 import type { CallEvent, Problem, UsedTool } from '@toolspan/tools-generics';
 
 /** Everything that happens in a run, in order. The first event is `run_start` and the last is `run_end`. */
-export type AgentEvent =
+export type AgentEvent<Output = unknown> =
   | { type: 'run_start'; model: string }
   | { type: 'step_start'; step: number }
   | Exclude<ModelEvent, { type: 'finish' | 'warning' }>
@@ -20,7 +20,7 @@ export type AgentEvent =
   | { type: 'failsafe'; kind: 'pick_context' | 'split_and_sum' | 'stitch'; message: string }
   /** An event of a run that a tool started. */
   | { type: 'nested'; event: AgentEvent }
-  | { type: 'run_end'; result: RunResult };
+  | { type: 'run_end'; result: RunResult<Output> };
 
 export type PtrrStep = 'plan' | 'try' | 'refine' | 'retry';
 export type PtrrPass = 'reason' | 'judge' | 'structured_output';
@@ -42,16 +42,20 @@ export interface RunError {
   message: string;
 }
 
-export interface RunResult<Output = unknown> {
+/** What a run gives, however it ends. Rule out an `error`, and `output` has the type of the agent's schema. */
+export type RunResult<Output = unknown> = {
   /** The text of the model's last reply. */
   text: string;
-  /** The checked answer, if the agent has an `outputSchema` and the run did not fail. */
-  output?: Output;
   usedTools: UsedTool[];
-  stopReason: StopReason;
   /** Summed over every request, those of nested runs and summaries included. */
   usage: Usage;
   problems: Problem[];
-  /** Present unless `stopReason` is `stop`. */
-  error?: RunError;
-}
+} & (
+  | {
+      stopReason: 'stop';
+      /** The checked answer. Undefined if the agent has no `outputSchema`. */
+      output: Output;
+      error?: undefined;
+    }
+  | { stopReason: Exclude<StopReason, 'stop'>; error: RunError; output?: undefined }
+);

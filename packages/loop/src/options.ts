@@ -47,10 +47,11 @@ export interface AgentOptions<S extends Schema = Schema>
   onEvent?: ((event: AgentEvent) => void) | undefined;
 }
 
-export interface RunOptions {
+export interface RunOptions<Output = unknown> {
+  /** Cancels the run: its request, its calls, and any question that is waiting for an answer. */
   signal?: AbortSignal | undefined;
   /** Gets the events of this run. */
-  onEvent?: ((event: AgentEvent) => void) | undefined;
+  onEvent?: ((event: AgentEvent<Output>) => void) | undefined;
 }
 
 export const DEFAULT_MAX_STEPS = 100;

@@ -10,11 +10,11 @@ export type GraphEvent = { graph: string; node: string; depth: number } & (
 );
 
 /** `text` is the last node's output. `usedTools` and `usage` cover every node, nested ones included. */
-export interface GraphResult extends RunResult {
+export type GraphResult = RunResult & {
   /** The nodes that were visited, in order, less those that were called as tools. */
   path: string[];
   ctx: Context;
-}
+};
 
 export interface GraphRunOptions {
   signal?: AbortSignal | undefined;

@@ -71,18 +71,16 @@ async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): 
   const text = contentOf(record)
     .map((part) => (part.type === 'text' ? part.text : `[${part.mimeType}]`))
     .join('\n');
-  return {
+  const facts = {
     text,
     value: record.output ?? null,
     usedTools: [record],
     usage: { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0 },
     problems: [],
-    stopReason: record.error ? 'error' : 'stop',
-    error: record.error && {
-      code: 'error',
-      message: `${name} failed (${record.error.code}): ${record.error.message}`,
-    },
   };
+  if (!record.error) return { ...facts, stopReason: 'stop', output: undefined };
+  const message = `${name} failed (${record.error.code}): ${record.error.message}`;
+  return { ...facts, stopReason: 'error', error: { code: 'error', message } };
 }
 
 function fill(template: NodePrompt, ctx: Context, field: string): string {

@@ -33,10 +33,10 @@ interface Frame {
 
 /** Ends a walk through a graph. */
 class Stopped extends Error {
-  readonly stopReason: StopReason;
+  readonly stopReason: Exclude<StopReason, 'stop'>;
   readonly code: RunError['code'];
 
-  constructor(stopReason: StopReason, { code, message }: RunError) {
+  constructor(stopReason: Stopped['stopReason'], { code, message }: RunError) {
     super(message);
     this.stopReason = stopReason;
     this.code = code;
@@ -64,7 +64,7 @@ export async function runPlan(
     for (const node of plan.graphs.flatMap(({ nodes }) => nodes))
       if (node.type !== 'tool') await host.modelOf(node);
     const { text, output } = await walk({ run, graph, ctx, depth: 0, signal }, path);
-    return { text, ...(output !== undefined && { output }), stopReason: 'stop', ...facts };
+    return { text, output, stopReason: 'stop', ...facts };
   } catch (thrown) {
     const { stopReason, code, message } = signal?.aborted
       ? stopped('cancelled', 'The run was interrupted.')

@@ -15,10 +15,7 @@ import { runCalls } from './run-calls.ts';
 
 export type Prompt = string | readonly ContentPart[];
 
-interface Ending {
-  stopReason: StopReason;
-  error?: RunError;
-}
+type Ending = { stopReason: 'stop' } | { stopReason: Exclude<StopReason, 'stop'>; error: RunError };
 
 /** Works on a prompt until the model stops calling tools. A failure is a result too, and the history stays valid. */
 export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<RunResult> {
@@ -38,11 +35,10 @@ export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<Run
   const { text, usedTools, usage } = run;
   const result: RunResult = {
     text,
-    ...run.answer,
     usedTools,
     usage,
     problems: [...run.problems.values()],
-    ...ending,
+    ...('error' in ending ? ending : { output: run.answer?.output, ...ending }),
   };
   conversation.append({ type: 'run_end', usage, ...ending });
   run.emit({ type: 'run_end', result });
