@@ -2,7 +2,14 @@ import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { AgentOptions } from '@toolspan/loop';
 import type { Model } from '@toolspan/provider';
-import { type Json, type Problem, type Tool, ToolRegistry, type ToolSource } from '@toolspan/tools-generics';
+import {
+  type AgentHandle,
+  type Json,
+  type Problem,
+  type Tool,
+  ToolRegistry,
+  type ToolSource,
+} from '@toolspan/tools-generics';
 import { messageOf, toRegistry } from '@toolspan/tools-generics/internal';
 import type { GraphDefinition } from './definition.ts';
 import { graphTool } from './graph-tool.ts';
@@ -23,13 +30,17 @@ export interface ModelChoice {
 }
 
 /** Besides these, the options of an agent, which hold for every node. `outputSchema` holds for the nodes that end the graph. */
-export interface GraphOptions extends SharedOptions, ReadOptions, Pick<GraphHost, 'agent' | 'maxVisits'> {
+export interface GraphOptions extends SharedOptions, ReadOptions {
   /** The model of every node that names none, or a function that opens models by name. It is asked once for each choice. */
   model?: Model | ((choice: ModelChoice) => Model | Promise<Model>) | undefined;
   /** The tools that nodes may name. They are the caller's to close. */
   tools?: AgentOptions['tools'];
   /** Starts what a node's `pytools` or `mcp` names, once for each. The graph closes it. */
   openSource?: ((source: SourceRequest) => Promise<ToolSource | ToolSource[]>) | undefined;
+  /** The most node visits in a run. By default 1,000. */
+  maxVisits?: number | undefined;
+  /** What the tool of a tool node gets as `context.agent`. */
+  agent?: (() => AgentHandle | undefined) | undefined;
 }
 
 export interface Graph {

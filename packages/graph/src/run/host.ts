@@ -19,7 +19,6 @@ export interface GraphHost {
   maxVisits?: number | undefined;
   modelOf(node: PlannedNode): Model | Promise<Model>;
   toolsOf(node: PlannedNode): PickedTools;
-  /** What the tool of a tool node gets as `context.agent`. */
   agent?: (() => AgentHandle | undefined) | undefined;
   append(file: string, text: string): Promise<void>;
 }

@@ -11,7 +11,7 @@ import {
 import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
 import { DEFAULT_START_TIMEOUT_MS, type LoadOptions } from '../load-options.ts';
 import { displayPath } from '../paths.ts';
-import { findPython } from './find-python.ts';
+import { findToolsPython } from './find-python.ts';
 import { Host } from './host.ts';
 import { applyLoadEdits, FirstPrompts, loadTimeAgent } from './load-edits.ts';
 import type { LoadOutcome } from './load-file.ts';
@@ -148,7 +148,7 @@ export class PythonSource implements ToolSource<Tool> {
   #newHost(files: readonly string[]): Host {
     const { cwd, roots } = this.#plan;
     const host = new Host({
-      python: this.#options.python || findPython(cwd, roots?.at(-1) ?? dirname(files[0] ?? cwd)),
+      python: this.#options.python || findToolsPython(cwd, roots?.at(-1) ?? dirname(files[0] ?? cwd)),
       cwd,
       startTimeoutMs: this.#options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
       maxResultBytes: this.#options.maxResultBytes ?? DEFAULT_CALL_LIMITS.maxResultBytes,

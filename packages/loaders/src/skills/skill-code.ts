@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Skill, ToolSource } from '@toolspan/tools-generics';
 import type { LoadOptions } from '../load-options.ts';
 import { displayPath, isInside } from '../paths.ts';
-import { findPython } from '../python/find-python.ts';
+import { findToolsPython } from '../python/find-python.ts';
 import { loadPytool } from '../python/load-pytool.ts';
 import { loadTools } from '../tool-folder/load-tools.ts';
 
@@ -24,5 +24,5 @@ export function loadCode(path: string, options: LoadOptions): Promise<ToolSource
  */
 export function pythonFor(folder: string, { python, cwd = '.' }: LoadOptions): string {
   const project = realpathSync.native(cwd);
-  return python || findPython(isInside(project, folder) ? project : folder, folder);
+  return python || findToolsPython(isInside(project, folder) ? project : folder, folder);
 }

@@ -1,5 +1,6 @@
 import { toolError } from '@toolspan/tools-generics';
-import { findProgram } from './find-program.ts';
+import { findProgram } from 'toolspan-system/programs';
+import { workspace } from '../workspace.ts';
 import { runCommand } from './run-command.ts';
 
 export interface Repository {
@@ -23,7 +24,7 @@ export async function openRepository(
   cwd: string,
   signal: AbortSignal | undefined,
 ): Promise<Repository | undefined> {
-  const program = findProgram('git');
+  const program = findProgram('git', workspace().env);
   if (!program) throw toolError('git was not found on the PATH. Install it to see changes.', 'unavailable');
   const settings: [key: string, value: string][] = [
     ['core.fsmonitor', ''],

@@ -6,8 +6,8 @@ import { BoundedOutput } from 'toolspan-system/bounded-output';
 import { OWN_GROUP } from 'toolspan-system/process-groups';
 import { inWorkspace, workspace } from '../workspace.ts';
 import { childEnvironment, KEPT_BYTES, withoutKeys } from './environment.ts';
-import type { Command } from './find-program.ts';
 import { openOutputPipe } from './output-pipe.ts';
+import type { Command } from './shell-command.ts';
 
 /** How long to wait for the output's end after an exit. A job left in the background holds it open for good. */
 const DRAIN_MS = 250;

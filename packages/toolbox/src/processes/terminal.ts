@@ -3,7 +3,7 @@ import { messageOf } from '@toolspan/tools-generics/internal';
 import { BoundedOutput } from 'toolspan-system/bounded-output';
 import { workspace } from '../workspace.ts';
 import { childEnvironment, KEPT_BYTES, withoutKeys } from './environment.ts';
-import { shellCommand } from './find-program.ts';
+import { shellCommand } from './shell-command.ts';
 
 /** A read returns once the output has paused for this long, and in any case after the longest wait. */
 const PAUSE_MS = 500;

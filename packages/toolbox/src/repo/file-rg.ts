@@ -1,13 +1,14 @@
 import { stat } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { type CallContext, toolError } from '@toolspan/tools-generics';
+import { findProgram } from 'toolspan-system/programs';
 import { explained } from '../files/file-errors.ts';
 import { partOf } from '../files/lines.ts';
 import { locate } from '../files/locate.ts';
-import { findProgram } from '../processes/find-program.ts';
 import type { Match, Search } from '../search/match.ts';
 import { ripgrep } from '../search/ripgrep.ts';
 import { scanFile, scanFolder } from '../search/scan-files.ts';
+import { workspace } from '../workspace.ts';
 
 const MAX_MATCHES = 200;
 const MAX_LINE_LENGTH = 240;
@@ -51,7 +52,7 @@ export async function fileRg({ pattern, path = '.' }: SearchInput, context?: Cal
 }
 
 function searchFolder(search: Search): AsyncGenerator<Match> {
-  const program = findProgram('rg');
+  const program = findProgram('rg', workspace().env);
   return program ? ripgrep(program, search) : scanFolder(search);
 }
 

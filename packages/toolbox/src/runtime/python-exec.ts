@@ -1,6 +1,7 @@
-import type { CallContext, CallReview } from '@toolspan/tools-generics';
-import { findPython } from '../processes/find-program.ts';
+import { type CallContext, type CallReview, toolError } from '@toolspan/tools-generics';
+import { findPython } from 'toolspan-system/programs';
 import { describeRun, runCommand } from '../processes/run-command.ts';
+import { workspace } from '../workspace.ts';
 
 // Runs its input as a script, but shows the value of a last expression as a REPL would: models often expect that.
 // The working folder joins the path only after the imports, so that a project's `ast.py` can't break them.
@@ -38,7 +39,9 @@ interface PythonInput {
  * @example {"code": "print(2 ** 100)"}
  */
 export async function pythonExec({ code }: PythonInput, context?: CallContext): Promise<string> {
-  const command = { program: findPython(), args: ['-u', '-c', RUNNER] };
+  const program = findPython([workspace().cwd], workspace().env);
+  if (!program) throw toolError('Python was not found. Install it, or set TOOLSPAN_PYTHON.', 'unavailable');
+  const command = { program, args: ['-u', '-c', RUNNER] };
   const env = { PYTHONIOENCODING: 'utf-8' };
   const { signal, keepOutput } = context ?? {};
   return describeRun(await runCommand(command, { stdin: code, env, signal, keepOutput }));

@@ -1,6 +1,6 @@
 import type { CallContext, CallReview } from '@toolspan/tools-generics';
-import { shellCommand } from '../processes/find-program.ts';
 import { describeRun, runCommand } from '../processes/run-command.ts';
+import { shellCommand } from '../processes/shell-command.ts';
 import { reviewCommand } from '../shell/review-command.ts';
 
 interface ShellInput {
