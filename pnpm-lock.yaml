@@ -346,9 +346,6 @@ importers:
         specifier: workspace:^
         version: link:../tools-generics
     devDependencies:
-      '@toolspan/testing':
-        specifier: workspace:^
-        version: link:../testing
       toolspan-system:
         specifier: workspace:*
         version: link:../../internal/system

@@ -15,7 +15,7 @@ export function scratchFolder() {
 }
 
 /** The variables of a user's shell: none that leads back to the checkout, and no keys. */
-export const USER_ENV = {
+const USER_ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(
       ([name, value]) =>

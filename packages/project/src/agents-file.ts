@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { contains, readIfPresent, realPath } from './disk.ts';
+import { isInside, realPath } from 'toolspan-system/paths';
+import { readIfPresent } from './read-if-present.ts';
 
 /** The text of each AGENTS.md from the repository's root down to the folder, so that the nearest has the last word. */
 export function readAgentsFiles(
@@ -15,7 +16,7 @@ export function readAgentsFiles(
   for (const file of folders.map((each) => join(each, 'AGENTS.md'))) {
     try {
       // Otherwise a cloned repository could send any file of the user's to the model.
-      if (!options.trusted && !contains(folders[0] ?? folder, realPath(file))) {
+      if (!options.trusted && !isInside(folders[0] ?? folder, realPath(file))) {
         throw new Error('it links to a file outside the project, which is followed only in a trusted folder');
       }
       const text = readIfPresent(file, options.maxBytes)?.trim();

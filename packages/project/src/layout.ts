@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expandHome, homeFolder } from 'toolspan-system/folders';
+import { isFolder, realPath } from 'toolspan-system/paths';
 import { badUsage } from './bad-usage.ts';
-import { isFolder, realPath } from './disk.ts';
 import type { ProjectOptions } from './options.ts';
 import { type StatePaths, statePaths } from './state-paths.ts';
 

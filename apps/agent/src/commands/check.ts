@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, relative } from 'node:path';
+import { dirname } from 'node:path';
 import {
   checkSkills,
   checkTools,
@@ -9,6 +9,7 @@ import {
   snapshotOf,
 } from '@toolspan/check';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { displayPath } from 'toolspan-system/paths';
 import type { Invocation } from '../cli/commands.ts';
 import { readNamedFile } from '../cli/file-flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
@@ -46,8 +47,7 @@ function notChecked(skipped: string): Finding {
 }
 
 function withShortPath(finding: Finding): Finding {
-  const short = finding.file && isAbsolute(finding.file) && relative('', finding.file);
-  return short && !short.startsWith('..') ? { ...finding, file: short } : finding;
+  return finding.file ? { ...finding, file: displayPath(process.cwd(), finding.file) } : finding;
 }
 
 function readSnapshot(file: string): Snapshot {

@@ -16,7 +16,7 @@ export type Shape = { schema: Schema } & (
 /** A blank ends here, since a type may require itself, or many of a type that requires many more. */
 const [MAX_DEPTH, MAX_BLANKS] = [8, 500];
 
-export function isObject(value: unknown): value is JsonObject {
+function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
+import { isFile } from 'toolspan-system/paths';
 import type TS from 'typescript';
-import { isFile } from '../files/find-module.ts';
 import {
   createFingerprinter,
   createUnchangedCheck,

@@ -1,7 +1,8 @@
 import { isBuiltin } from 'node:module';
 import { resolve } from 'node:path';
+import { isFile } from 'toolspan-system/paths';
 import type TS from 'typescript';
-import { isFile, isInstalledFile, isPathSpecifier, manifestsFor } from '../files/find-module.ts';
+import { isInstalledFile, isPathSpecifier, manifestsFor } from '../files/find-module.ts';
 import { ts } from './typescript.ts';
 
 export interface Resolution {

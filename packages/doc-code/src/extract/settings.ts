@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
+import { isFile } from 'toolspan-system/paths';
 import type TS from 'typescript';
-import { foldersAbove, isFile } from '../files/find-module.ts';
+import { foldersAbove } from '../files/find-module.ts';
 import { type Fingerprint, readWithFingerprint } from '../files/fingerprint.ts';
 import { ts } from './typescript.ts';
 

@@ -1,7 +1,6 @@
-import { realpathSync, statSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { attempt } from '../attempt.ts';
+import { isFile, realPath } from 'toolspan-system/paths';
 
 const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs', '.json'];
 
@@ -40,14 +39,6 @@ export function manifestsFor(specifier: string, importer: string): string[] {
 export function foldersAbove(file: string): string[] {
   const folder = dirname(file);
   return folder === file ? [] : [folder, ...foldersAbove(folder)];
-}
-
-export function isFile(path: string): boolean {
-  return attempt(() => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? false;
-}
-
-export function realPath(path: string): string {
-  return attempt(() => realpathSync.native(path)) ?? resolve(path);
 }
 
 export function isInstalledFile(path: string): boolean {

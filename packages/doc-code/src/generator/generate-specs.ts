@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { decodeText } from '@toolspan/tools-generics/internal';
+import { isFile } from 'toolspan-system/paths';
 import { type Diagnostic, formatDiagnostic } from '../diagnostic.ts';
 import type { ExtractedTool } from '../extract/extract-tools.ts';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
@@ -9,7 +10,7 @@ import type { Reference } from '../extract/read-reference.ts';
 import { readSettings } from '../extract/settings.ts';
 import { attachCode } from '../extract/spec-code.ts';
 import { hasModifier, ts } from '../extract/typescript.ts';
-import { findModule, isFile, isPathSpecifier, portablePath } from '../files/find-module.ts';
+import { findModule, isPathSpecifier, portablePath } from '../files/find-module.ts';
 import { exportNameOf, importOf } from './export-name.ts';
 
 export interface GenerateOptions {

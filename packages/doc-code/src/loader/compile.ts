@@ -1,6 +1,7 @@
 // The cold path. Nothing imports this file statically, because it loads the compiler.
 import { fileURLToPath } from 'node:url';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { realPath } from 'toolspan-system/paths';
 import { attempt } from '../attempt.ts';
 import type { ExtractedTool } from '../extract/extract-tools.ts';
 import { mayHoldTools } from '../extract/may-hold-tools.ts';
@@ -8,7 +9,7 @@ import { extractFiles, type FileExtraction, projectOf } from '../extract/project
 import { resolveSource } from '../extract/resolve-import.ts';
 import { attachCode, insertionsFor } from '../extract/spec-code.ts';
 import { ts } from '../extract/typescript.ts';
-import { isPathSpecifier, realPath } from '../files/find-module.ts';
+import { isPathSpecifier } from '../files/find-module.ts';
 import {
   createFingerprinter,
   type Fingerprint,

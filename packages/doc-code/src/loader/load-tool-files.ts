@@ -1,8 +1,8 @@
 import { dirname, join, relative } from 'node:path';
 import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
 import { stateFolders } from 'toolspan-system/folders';
+import { realPath } from 'toolspan-system/paths';
 import { type Diagnostic, formatDiagnostic } from '../diagnostic.ts';
-import { realPath } from '../files/find-module.ts';
 import { collectTools, nameOf } from './collect-tools.ts';
 import type { CompiledModule } from './compiled-module.ts';
 import { thrownBy } from './load-failure.ts';

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import * as core from '@toolspan/tools-generics';
-import { isFile, manifestsFor } from '../files/find-module.ts';
+import { isFile } from 'toolspan-system/paths';
+import { manifestsFor } from '../files/find-module.ts';
 import { CORE_PACKAGE, fallbackFor, requireOwn } from '../files/own-files.ts';
 
 const loaded = new Map<string, unknown>();

@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type JsonPath, messageOf } from '@toolspan/tools-generics/internal';
 import {
   createScanner,
@@ -9,6 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
+import { displayPath, isFile } from 'toolspan-system/paths';
 import { readTextFile } from 'toolspan-system/text-file';
 import type { Document } from './findings.ts';
 
@@ -23,18 +23,9 @@ export function findFile(path: string, folders: readonly string[]): string | und
   return folders.flatMap((folder) => spellings.map((spelling) => resolve(folder, spelling))).find(isFile);
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** Reads JSON, with or without comments and trailing commas. Throws an error that names the place. */
 export function readDocument(file: string, cwd: string, maxBytes: number): Document {
-  const near = relative(cwd, file);
-  const label = near.startsWith('..') || isAbsolute(near) ? file : near;
+  const label = displayPath(cwd, file);
   let line = '';
   try {
     const text = readTextFile(file, { maxBytes });

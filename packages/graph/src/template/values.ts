@@ -8,7 +8,7 @@ export interface Value {
   __bool__(): Value;
 }
 
-export const MAX_CHARS: number = 16 * 1024 * 1024;
+const MAX_CHARS: number = 16 * 1024 * 1024;
 
 export function tooLong(): Error {
   return new Error(`its text is longer than the limit of ${MAX_CHARS} characters`);

@@ -1,8 +1,8 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Tool, ToolSource } from '@toolspan/tools-generics';
+import { statOf } from 'toolspan-system/paths';
 import type { LoadOptions } from '../load-options.ts';
-import { statOf } from '../paths.ts';
 import { PythonSource } from './python-source.ts';
 
 /**

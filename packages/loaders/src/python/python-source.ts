@@ -9,8 +9,8 @@ import {
   wrapMCPTool,
 } from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS } from '@toolspan/tools-generics/internal';
+import { displayPath } from 'toolspan-system/paths';
 import { DEFAULT_START_TIMEOUT_MS, type LoadOptions } from '../load-options.ts';
-import { displayPath } from '../paths.ts';
 import { findToolsPython } from './find-python.ts';
 import { Host } from './host.ts';
 import { applyLoadEdits, FirstPrompts, loadTimeAgent } from './load-edits.ts';
@@ -183,14 +183,14 @@ export class PythonSource implements ToolSource<Tool> {
     const { system, history } = version.edits;
     const didNothing =
       !tools.length && !problems.length && !history.length && system === loadTimeAgent().system;
-    if (didNothing && whenEmpty) return [`${displayPath(file, cwd)}: ${whenEmpty}`];
+    if (didNothing && whenEmpty) return [`${displayPath(cwd, file)}: ${whenEmpty}`];
     const kept = this.#inUse.get(file) === version ? '' : ' The last good version stays in use.';
     return [...problems, ...warnings].map((problem) => {
-      const place = `${displayPath(problem.file, cwd)}${problem.line ? `:${problem.line}` : ''}`;
+      const place = `${displayPath(cwd, problem.file)}${problem.line ? `:${problem.line}` : ''}`;
       const through =
         problem.file === file || version.outcome.fatal === 'python'
           ? ''
-          : ` (while loading ${displayPath(file, cwd)})`;
+          : ` (while loading ${displayPath(cwd, file)})`;
       const message = kept && !problem.message.endsWith('.') ? `${problem.message}.` : problem.message;
       return `${place}${through}: ${message}${kept}`;
     });
@@ -206,7 +206,7 @@ export class PythonSource implements ToolSource<Tool> {
       if (version?.outcome.tools.some((tool) => tool.name === name)) {
         return version.host.call(file, name, input, context);
       }
-      throw toolError(`${name} was removed from ${displayPath(file, this.#plan.cwd)}.`, 'unavailable');
+      throw toolError(`${name} was removed from ${displayPath(this.#plan.cwd, file)}.`, 'unavailable');
     };
     return wrapMCPTool({
       name,

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { statOf } from '../paths.ts';
+import { statOf } from 'toolspan-system/paths';
 
 interface Watched {
   /** The bytes that were loaded, in base64. None if the file could not be read. */

@@ -2,8 +2,8 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Problem, Skill } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
+import { isInside } from 'toolspan-system/paths';
 import { readTextFile } from 'toolspan-system/text-file';
-import { isInside } from '../paths.ts';
 import { readSkill } from './read-skill.ts';
 import { entriesIn } from './skill-files.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Skill, ToolSource } from '@toolspan/tools-generics';
+import { displayPath, isInside } from 'toolspan-system/paths';
 import type { LoadOptions } from '../load-options.ts';
-import { displayPath, isInside } from '../paths.ts';
 import { findToolsPython } from '../python/find-python.ts';
 import { loadPytool } from '../python/load-pytool.ts';
 import { loadTools } from '../tool-folder/load-tools.ts';
@@ -13,7 +13,7 @@ export function codeOf(skill: Pick<Skill, 'folder'>): string[] {
 }
 
 export function loadCode(path: string, options: LoadOptions): Promise<ToolSource> {
-  const label = displayPath(path, resolve(options.cwd ?? ''));
+  const label = displayPath(resolve(options.cwd ?? ''), path);
   const own = { ...options, python: pythonFor(dirname(path), options) };
   return basename(path) === 'tools' ? loadTools(label, own) : loadPytool(label, own);
 }

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { type Skill, toolError } from '@toolspan/tools-generics';
 import { nearNames } from '@toolspan/tools-generics/internal';
-import { isInside } from '../paths.ts';
+import { isInside } from 'toolspan-system/paths';
 
 const MAX_FILES_LISTED = 200;
 const MAX_FOLDERS_LISTED = 1000;

@@ -1,6 +1,6 @@
 import type { Tool, ToolSource } from '@toolspan/tools-generics';
+import { displayPath } from 'toolspan-system/paths';
 import type { LoadOptions } from '../load-options.ts';
-import { displayPath } from '../paths.ts';
 import { type LoadScripts, ToolsSource } from './tools-source.ts';
 
 /**
@@ -28,7 +28,7 @@ function scriptLoader({ cacheDir, startTimeoutMs }: LoadOptions): LoadScripts {
     const { loadToolFiles } = await import('@toolspan/doc-code/loader');
     batch = undefined;
     // Its messages name a file as it was given.
-    const shown = files.map((file) => displayPath(file, process.cwd()));
+    const shown = files.map((file) => displayPath(process.cwd(), file));
     return loadToolFiles(shown, { cacheDir, startTimeoutMs });
   }
 

@@ -1,8 +1,8 @@
 import { basename, dirname, resolve } from 'node:path';
 import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
 import { SPEC, specOf } from '@toolspan/tools-generics/internal';
+import { displayPath, statOf } from 'toolspan-system/paths';
 import type { LoadOptions } from '../load-options.ts';
-import { displayPath, statOf } from '../paths.ts';
 import { PythonSource } from '../python/python-source.ts';
 import { type FolderFiles, PYTHON_FILE, SCRIPT_FILE, walkFolder } from './walk-folder.ts';
 
@@ -69,7 +69,7 @@ export class ToolsSource implements ToolSource<Tool> {
     const before = this.#files;
     this.#files = this.#isFolder ? walkFolder(this.#path) : filesOfPath(this.#path);
     for (const file of this.#files.skipped.filter((file) => !before.skipped.includes(file))) {
-      const shown = displayPath(file, this.#cwd);
+      const shown = displayPath(this.#cwd, file);
       const notice = `Skipped ${shown}: a top-level *_tools.py is not loaded. Rename it, or move it into a subfolder.`;
       this.#options.onLog?.(notice, this.label);
     }
@@ -96,7 +96,7 @@ export class ToolsSource implements ToolSource<Tool> {
     const { python, script, unreadable } = this.#files;
     if (this.#isFolder) {
       return unreadable.map(
-        ({ folder, cause }) => `${displayPath(folder, this.#cwd)}: cannot be read (${cause}).`,
+        ({ folder, cause }) => `${displayPath(this.#cwd, folder)}: cannot be read (${cause}).`,
       );
     }
     const [named] = this.#scripts.values();

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@toolspan/tools-generics/internal';
-import { isInside, statOf } from '../paths.ts';
+import { isInside, statOf } from 'toolspan-system/paths';
 
 export interface FolderFiles {
   python: string[];

@@ -3,7 +3,7 @@ import type { Message, ToolDefinition } from '@toolspan/tools-generics';
 
 type Sized = Pick<ModelRequest, 'system' | 'messages' | 'tools'>;
 
-export const CHARS_PER_TOKEN = 4;
+const CHARS_PER_TOKEN = 4;
 const IMAGE_TOKENS = 1500;
 const MESSAGE_TOKENS = 4;
 /** A provider's count is believed up to this many times the estimate. */

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isFolder } from 'toolspan-system/paths';
 import type { McpServerEntry } from '../config/server-config.ts';
 import { splitCommand } from '../config/split-command.ts';
 
@@ -22,13 +22,5 @@ function wordsOf(script: string): string[] {
     return splitCommand(script).words;
   } catch {
     return [];
-  }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }

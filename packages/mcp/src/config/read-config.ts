@@ -1,10 +1,11 @@
 import { dirname, resolve } from 'node:path';
 import type { Problem } from '@toolspan/tools-generics';
 import { formatSize, isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { expandHome } from 'toolspan-system/folders';
 import { DEFAULT_MAX_FILE_BYTES, readTextFile } from 'toolspan-system/text-file';
 import type { Variables } from './expand-variables.ts';
 import { parseDocument } from './parse-document.ts';
-import { readEntry, withHome } from './read-entry.ts';
+import { readEntry } from './read-entry.ts';
 import type { McpServerConfig } from './server-config.ts';
 
 export interface ReadMcpConfigOptions {
@@ -56,7 +57,7 @@ export async function readMcpConfig(file: string, options: ReadMcpConfigOptions 
     async file(name) {
       const tooMuch = `The files that the config names are larger than ${formatSize(maxBytes)} together.`;
       if (spareBytes < 0) throw new Error(tooMuch);
-      const text = readText(resolve(dirname(path), withHome(name)), maxBytes);
+      const text = readText(resolve(dirname(path), expandHome(name, process.env)), maxBytes);
       spareBytes -= Math.max(text.length, LEAST_FILE_BYTES);
       return text;
     },

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { isRecord, messageOf } from '@toolspan/tools-generics/internal';
+import { expandHome } from 'toolspan-system/folders';
 import { describeServer } from './describe-server.ts';
 import { expandVariables, type Variables } from './expand-variables.ts';
 import { checkedUrl } from './parse-spec.ts';
@@ -47,12 +47,12 @@ export async function readEntry(
   const envPath = envFile && (await expand(envFile));
   if (missing.size) throw new Error([...missing].slice(0, MISSING_SHOWN).map(explainMissing).join(' '));
 
-  const place = (path: string): string => resolve(variables.workspaceFolder, withHome(path));
+  const place = (path: string): string => resolve(variables.workspaceFolder, expandHome(path, process.env));
   if (expanded.roots) expanded.roots = expanded.roots.map(place);
   if (expanded.url !== undefined) {
     checkedUrl(expanded.url);
   } else {
-    expanded.command = withHome(expanded.command);
+    expanded.command = expandHome(expanded.command, process.env);
     if (expanded.cwd) expanded.cwd = place(expanded.cwd);
     if (envPath) expanded.env = { ...(await readEnvFile(place(envPath), variables)), ...expanded.env };
   }
@@ -183,10 +183,6 @@ function explainMissing(name: string): string {
   return name.startsWith('input:')
     ? `\${${name}} got no answer. Run on a terminal, or use an environment variable in its place.`
     : `The variable ${name} is not set. Set it, or give a default: \${${name}:-default}.`;
-}
-
-export function withHome(path: string): string {
-  return path.replace(/^~(?=$|[\\/])/, homedir);
 }
 
 async function readEnvFile(path: string, { file }: Variables): Promise<Record<string, string>> {

@@ -1,6 +1,6 @@
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { badUsage } from '../bad-usage.ts';
-import { readIfPresent } from '../disk.ts';
+import { readIfPresent } from '../read-if-present.ts';
 import type { SettingsFile } from './settings.ts';
 
 /** Reads one settings file; a missing one is empty. Any fault throws, since going on would drop its deny rules. */

@@ -1,7 +1,6 @@
-import { relative } from 'node:path';
 import type { LoadOptions } from '@toolspan/loaders';
 import type { ToolSource } from '@toolspan/tools-generics';
-import { contains, isFolder, realPath } from '../disk.ts';
+import { displayPath, isFolder, isInside, realPath } from 'toolspan-system/paths';
 import { isAmong, type Layout } from '../layout.ts';
 import type { Finding } from '../trust/decide-trust.ts';
 import { LateSource } from './late-source.ts';
@@ -26,7 +25,7 @@ export async function startTools(
   const { cwd, named, usual } = layout;
   const findsTools = !only && !skipped && !isAmong(usual.tools, named.tools);
   const paths = await withoutRepeats([...named.tools, ...(findsTools && trusted ? [usual.tools] : [])]);
-  const labelOf = (path: string): string => (contains(cwd, path) ? relative(cwd, path) || '.' : path);
+  const labelOf = (path: string): string => displayPath(cwd, path);
   const tools = paths.filter((path) => named.tools.includes(path)).map(labelOf);
   const loaders = () => import('@toolspan/loaders');
 
@@ -54,7 +53,7 @@ async function startFoundTools(layout: Layout, trusted: boolean, options: LoadOp
 async function withoutRepeats(paths: readonly string[]): Promise<string[]> {
   const kept: string[] = [];
   for (const path of paths) {
-    const around = paths.filter((other) => other !== path && contains(realPath(other), realPath(path)));
+    const around = paths.filter((other) => other !== path && isInside(realPath(other), realPath(path)));
     const covered = new Set((await Promise.all(around.map(filesOf))).flat());
     const own = covered.size ? await filesOf(path) : [];
     if (!own.length || own.some((file) => !covered.has(file))) kept.push(path);

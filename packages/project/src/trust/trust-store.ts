@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '@toolspan/tools-generics/internal';
-import { readIfPresent } from '../disk.ts';
+import { readIfPresent } from '../read-if-present.ts';
 
 /** A yes that the user gave for one folder. */
 export interface TrustRecord {

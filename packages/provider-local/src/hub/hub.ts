@@ -15,7 +15,7 @@ export interface HubFile {
 /** The hub answered, and will not give this model. Any other failure says nothing about the model. */
 export class HubRefusal extends Error {}
 
-export function hubAddress(): string {
+function hubAddress(): string {
   return (process.env.HF_ENDPOINT?.trim() || 'https://huggingface.co').replace(/\/+$/, '');
 }
 

@@ -19,7 +19,7 @@ const CAUSES: Record<string, string> = {
   EROFS: 'the disk is read-only',
 };
 
-export function codeOf(error: unknown): string | undefined {
+function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { toolError } from '@toolspan/tools-generics';
+import { displayPath, isInside } from 'toolspan-system/paths';
 import { workspace } from '../workspace.ts';
-import { displayPath, isInside, resolveLinks } from './resolve-links.ts';
+import { resolveLinks } from './resolve-links.ts';
 
 const MAX_PATH_LENGTH = 4096;
 

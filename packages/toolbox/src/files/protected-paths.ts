@@ -1,8 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
+import { isInside } from 'toolspan-system/paths';
 import { workspace } from '../workspace.ts';
 import type { Place } from './locate.ts';
-import { isInside, resolveLinks } from './resolve-links.ts';
+import { resolveLinks } from './resolve-links.ts';
 
 /** Protected at any depth, since a folder below this one may be a project too. */
 const NAMES = ['.agents', '.claude', '.toolspan', '.mcp.json', 'mcp.json', '.git'];

@@ -1,5 +1,5 @@
 import { readlink, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 
 const MAX_LINKS = 40;
 
@@ -20,15 +20,4 @@ export function resolveLinks(path: string): Promise<string> {
   }
 
   return follow(path);
-}
-
-/** True for the folder itself and for anything under it. */
-export function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
-}
-
-/** A path as models and rules see it: with forward slashes, and relative when it is inside the folder. */
-export function displayPath(folder: string, path: string): string {
-  return (isInside(folder, path) ? relative(folder, path) || '.' : path).replaceAll(sep, '/');
 }

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { type CallContext, type CallReview, toolError } from '@toolspan/tools-generics';
+import { isInside } from 'toolspan-system/paths';
 import { notFound } from '../files/file-errors.ts';
 import { locate } from '../files/locate.ts';
-import { isInside } from '../files/resolve-links.ts';
 import { readTextFile } from '../files/text-file.ts';
 import { unifiedDiff } from '../files/unified-diff.ts';
 import { openRepository } from '../processes/git.ts';

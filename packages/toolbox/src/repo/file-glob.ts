@@ -1,7 +1,7 @@
 import { posix, sep } from 'node:path';
 import { type CallContext, toolError } from '@toolspan/tools-generics';
+import { displayPath } from 'toolspan-system/paths';
 import { locate } from '../files/locate.ts';
-import { displayPath } from '../files/resolve-links.ts';
 import { walkFiles } from '../search/walk-files.ts';
 import { withinTime } from '../time-limit.ts';
 

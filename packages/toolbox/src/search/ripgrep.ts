@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { toolError } from '@toolspan/tools-generics';
 import { decodeText } from '@toolspan/tools-generics/internal';
-import { displayPath } from '../files/resolve-links.ts';
+import { displayPath } from 'toolspan-system/paths';
 import { childEnvironment } from '../processes/environment.ts';
 import { MAX_SEARCHED_BYTES, type Match, type Search } from './match.ts';
 import { scanFolder } from './scan-files.ts';

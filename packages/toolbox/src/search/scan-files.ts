@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { toolError } from '@toolspan/tools-generics';
-import { displayPath } from '../files/resolve-links.ts';
+import { displayPath } from 'toolspan-system/paths';
 import { openText } from '../files/text-reader.ts';
 import { withinTime } from '../time-limit.ts';
 import { compilePattern } from './compile-pattern.ts';

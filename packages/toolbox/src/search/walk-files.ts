@@ -3,7 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { decodeText } from '@toolspan/tools-generics/internal';
 import type { Ignore } from 'ignore';
-import { displayPath } from '../files/resolve-links.ts';
+import { displayPath } from 'toolspan-system/paths';
 import { MAX_SEARCHED_BYTES } from './match.ts';
 
 /** The rules of one ignore file, and the folder that they count from. */
