@@ -5,4 +5,6 @@ for name in python-oldest python-newest; do
   [ -x "$CI_TOOLS/$name-pydantic/bin/python" ] || "$CI_TOOLS/$name/bin/python" -m venv --clear "$CI_TOOLS/$name-pydantic"
   "$CI_TOOLS/$name-pydantic/bin/python" -m pip install -q --disable-pip-version-check 'pydantic>=2,<3'
 done
+# Only there, since the newest Python may be ahead of pandas' wheels.
+"$CI_TOOLS/python-oldest-pydantic/bin/python" -m pip install -q --disable-pip-version-check 'pandas>=2,<3'
 export TOOLSPAN_TEST_PYTHONS=$CI_TOOLS

@@ -18,7 +18,9 @@ describe.each(['python-oldest', 'python-oldest-pydantic', 'python-newest', 'pyth
     const hasPydantic = name.endsWith('pydantic');
 
     it("the host's own tests pass", async () => {
-      for (const suite of hasPydantic ? [[], ['tests.with_pydantic']] : [[]]) {
+      const suites = hasPydantic ? [[], ['tests.with_pydantic']] : [[]];
+      if (name === 'python-oldest-pydantic') suites.push(['tests.with_pandas']);
+      for (const suite of suites) {
         const { stderr } = await promisify(execFile)(interpreter(name), ['-m', 'unittest', ...suite], {
           cwd,
         });

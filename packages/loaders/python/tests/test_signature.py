@@ -178,6 +178,7 @@ class ArgumentsTest(unittest.TestCase):
             ("list[date]", ["2030-02-30"], r'^x\[0\]: expected a date.*"2030-02-30"'),
             ("int", 2**63, "lost digits"),
             ("int", True, "expected integer"),
+            ("Decimal", "NaN", "expected a number"),
             ("bytes", "not base64!", "expected base64"),
             ("set", [[]], "items that a set can hold"),
             ("dict[int, str]", {"1": "a", "1.0": "b"}, "keys that differ"),

@@ -3,6 +3,7 @@
 import sys
 import unittest
 from datetime import date
+from decimal import Decimal
 
 from toolspan_host.failures import Refusal
 from toolspan_host.results import to_json
@@ -70,6 +71,26 @@ class PydanticTest(unittest.TestCase):
         self.assertEqual(
             to_json(signature.call({"a": "", "url": "https://example.com/"})), ["https://example.com/", 5]
         )
+
+    def test_bounds_and_validators_hold_where_a_schema_cannot_state_them(self):
+        imports = "from pydantic import AfterValidator, BeforeValidator, Field, condecimal, constr\n"
+        for parameter, given, gets, refused in [
+            ("Annotated[Decimal, Field(gt=0, le=100)]", "5", Decimal(5), ["-5", "100.01"]),
+            ("Decimal = Field(decimal_places=2)", 0.25, Decimal("0.25"), ["0.251"]),
+            ("Annotated[Optional[Decimal], Field(gt=0)]", None, None, ["0"]),
+            ("list[condecimal(ge=1)]", ["1"], [Decimal(1)], [["0"]]),
+            ("Annotated[date, Field(ge=date(2030, 1, 1))]", "2030-01-31", date(2030, 1, 31), ["2029-12-31"]),
+            ("constr(to_upper=True)", "a", "A", [1]),
+            ("Annotated[bytes, AfterValidator(lambda data: int(data))]", "Nw==", 7, ["YQ=="]),
+            ("Annotated[Decimal, BeforeValidator(lambda text: text.lstrip('£'))]", "£5", Decimal(5), ["$5"]),
+            ("Annotated[int, Field(strict=True)]", 1, 1, ["1"]),
+        ]:
+            with self.subTest(parameter):
+                signature, _ = define(f"{imports}def f(a: {parameter}): return a")
+                self.assertEqual(signature.call({"a": given}), gets)
+                for value in refused:
+                    with self.assertRaisesRegex(Mismatch, r"^a(\[0\])?: "):
+                        signature.call({"a": value})
 
     def test_two_classes_of_one_name_stay_apart(self):
         signature, _ = define(

@@ -176,6 +176,10 @@ def _simplify(value: Any, limit: int) -> object:
         return {"base64": binascii.b2a_base64(bytes(value), newline=False).decode()}
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if is_loaded_instance(value, "pandas", "DataFrame", "Series"):
+        return _simplify_pandas(value, limit)
+    if any(value is getattr(sys.modules.get("pandas"), name, None) for name in ("NA", "NaT")):
+        return None
     if is_loaded_instance(value, "datetime", "date", "time"):
         return value.isoformat()
     if is_loaded_instance(value, "datetime", "timedelta"):
@@ -217,6 +221,31 @@ def _simplify_container(value: Any, limit: int) -> object:
     raise _Unfit(
         f"of type {kind.__name__}, which JSON cannot carry. Return a dict, a list, a string or a number"
     )
+
+
+def _simplify_pandas(table: Any, limit: int) -> object:
+    """Labels are kept, and row numbers are not. In pandas, NaN stands for a missing value."""
+    if table.size * len("0,") > limit:
+        raise _TooLarge
+    is_labelled = any(name is not None for name in table.index.names) or table.index.dtype.kind not in "iu"
+    if table.ndim == 1 and table.index.nlevels == 1:
+        return _by_label(table.index, _cells(table)) if is_labelled else _cells(table)
+    if is_labelled:
+        table = table.reset_index(allow_duplicates=True)
+    columns = [_cells(column) for _, column in table.items()]
+    labels = table.columns.tolist()
+    return (_by_label(labels, row) for row in zip(*columns))
+
+
+def _cells(column: Any) -> list[object]:
+    return [None if is_missing else cell for cell, is_missing in zip(column.tolist(), column.isna())]
+
+
+def _by_label(labels: Any, cells: Sequence[object]) -> dict[object, object]:
+    entries = dict(zip(labels, cells))
+    if len(entries) < len(cells):
+        raise _Unfit("labelled twice with one name, and JSON keys are unique. Rename one, or reset the index")
+    return entries
 
 
 def _holds_non_finite(value: object) -> bool:

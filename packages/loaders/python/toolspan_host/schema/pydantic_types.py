@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import math
 import sys
-from typing import Any
+from typing import Annotated, Any
 
 from ..results import is_loaded_instance
-from .shape import Mismatch, Schema, Shape
+from .shape import Convert, Mismatch, Schema, Shape
 
 _CONSTRAINTS = {
     "gt": "exclusiveMinimum",
@@ -52,7 +52,10 @@ def pydantic_shape(cls: Any, definitions: dict[str, Schema], for_output: bool) -
             break
         prefix += "_"
     definitions.update({prefix + name: body for name, body in own.items()})
+    return Shape(schema, _with_mismatches(validate))
 
+
+def _with_mismatches(validate: Convert) -> Convert:
     def convert(value: object) -> Any:
         try:
             return validate(value)
@@ -62,7 +65,7 @@ def pydantic_shape(cls: Any, definitions: dict[str, Schema], for_output: bool) -
             issues = [(".".join(map(str, issue["loc"])), issue["msg"]) for issue in error.errors()]
             raise Mismatch("; ".join(f"{at}: {text}" if at else text for at, text in issues)) from None
 
-    return Shape(schema, convert)
+    return convert
 
 
 def is_field(value: object) -> bool:
@@ -70,7 +73,7 @@ def is_field(value: object) -> bool:
 
 
 def with_metadata(shape: Shape, metadata: Any) -> Shape:
-    """Applies one extra of `Annotated`: a hint, a Pydantic `Field`, or a bound from `annotated_types`."""
+    """Applies one extra of `Annotated`: a hint, a Pydantic `Field` or validator, or a bound."""
     if isinstance(metadata, str):
         return shape.with_hint(metadata)
     for name in ("description", "documentation"):
@@ -85,7 +88,22 @@ def with_metadata(shape: Shape, metadata: Any) -> Shape:
             names.update(min_length=f"min{size}", max_length=f"max{size}")
     bounds = {keyword: getattr(metadata, name, None) for name, keyword in names.items()}
     plain = {key: bound for key, bound in bounds.items() if type(bound) in (int, float, str)}
-    return shape.with_keywords(**_finite_part(plain))
+    return _enforced(shape, metadata).with_keywords(**_finite_part(plain))
+
+
+def _enforced(shape: Shape, metadata: Any) -> Shape:
+    """A schema has no validators, and its bounds do not reach a date, or a Decimal that comes as a string."""
+    is_validator = hasattr(metadata, "__get_pydantic_core_schema__")
+    is_rule = type(metadata).__module__.startswith(("pydantic", "annotated_types")) and not is_field(metadata)
+    if "pydantic" not in sys.modules or not (is_validator or is_rule):
+        return shape
+    pydantic = sys.modules["pydantic"]
+    try:
+        converted = pydantic.AfterValidator(lambda value: shape.convert(value))
+        check = _with_mismatches(pydantic.TypeAdapter(Annotated[Any, converted, metadata]).validate_python)
+    except Exception:
+        return shape  # Pydantic 1, or a mark that only its own types can have, such as a discriminator.
+    return Shape(shape.schema, lambda value: shape.convert(value) if value is None else check(value))
 
 
 def _finite_part(schema: Schema) -> Schema:

@@ -63,7 +63,7 @@ def _library_shape(cls: Any) -> Shape | None:
     if name == "uuid.UUID":
         return _parsed("a UUID", cls, format="uuid")
     if name in ("decimal.Decimal", "fractions.Fraction"):
-        text = _parsed("a number", cls).convert
+        text = _parsed("a number", lambda digits: _finite(cls(digits))).convert
         return Shape({"type": ["string", "number"]}, lambda value: text(str(value)))
     if cls.__module__ == "ipaddress":
         return _parsed(f"an {cls.__name__}", cls)
@@ -96,6 +96,12 @@ def _number(value: Any) -> float:
     if type(value) not in (int, float):
         raise expected("number", value)
     return float(value)
+
+
+def _finite(number: Any) -> Any:
+    if hasattr(number, "is_finite") and not number.is_finite():
+        raise ValueError(number)
+    return number
 
 
 def _parsed(what: str, parse: Callable[[str], Any], **keywords: str) -> Shape:
