@@ -3,7 +3,6 @@
 import unittest
 
 import pandas as pd
-
 from toolspan_host.failures import Refusal
 from toolspan_host.results import to_json
 
