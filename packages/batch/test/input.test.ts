@@ -18,6 +18,8 @@ it.each([
     'with a title and other spellings',
     'City,\n"Our, people\n,\n CITY , First Name\nKöln, "Ann, B"\nOslo,Bo\n',
   ],
+  ['with punctuation in its names', CLEAN.replace('city,first_name', 'City #,First name(*):')],
+  ['with names that differ only in punctuation', 'City?,City,first_name\nx,Köln,"Ann, B"\ny,Oslo,Bo'],
   ['with its header repeated', CLEAN.replace('Oslo', 'city,first_name\nOslo')],
   ['as JSONL', '\ufeff{"City":"Köln","firstName":"Ann, B"}\r\n\r\n{"city":"Oslo","first_name":"Bo","x":1}'],
 ])('reads a file %s', async (_, content) => {
@@ -27,6 +29,10 @@ it.each([
     [1, 'Köln/Ann, B'],
     [2, 'Oslo/Bo'],
   ]);
+});
+
+it('does not take a column in another unit for the one that is named', async () => {
+  await expect(project('Cut %\n5\n').run({ prompt: '{{ cut }}' })).rejects.toThrow('no column "cut"');
 });
 
 it('reads any quoted cell back as it was, also across its buffers', async () => {

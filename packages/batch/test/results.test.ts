@@ -52,10 +52,11 @@ it('never mixes or overwrites results', async () => {
   const { run, input, out } = project(CITIES);
   await run();
   const before = readFileSync(out, 'utf8');
-  await expect(run({ prompt: 'In {{ city }}' })).rejects.toThrow('another command');
+  await expect(run({ prompt: 'In {{ city }}' })).rejects.toThrow(/another command.*Undo that change/);
   await expect(run({ out: input })).rejects.toThrow('is the input');
   writeFileSync(input, 'city\nOslo\nRome\n');
-  await expect(run()).rejects.toThrow('row 2 of');
+  await expect(run()).rejects.toThrow(/row 2 of.*repeats the calls/);
+  await expect(run({ out: `${out}.xlsx` })).rejects.toThrow('Name a .csv file');
   writeFileSync(input, CITIES);
   appendFileSync(out, 'my notes');
   await expect(run()).rejects.toThrow(':4: this is not the result of a batch');

@@ -8,6 +8,8 @@ import { journalOf } from './write-csv.ts';
 /** Makes sure that the results overwrite nothing, and that no other batch writes them. Returns the function that lets go. */
 export function claimOutput(out: string, input: string): () => void {
   try {
+    if (/\.(xls[xmb]?|ods)$/i.test(out))
+      throw new Error(`${out} would not be a workbook. Name a .csv file, which any spreadsheet opens.`);
     const [source, target] = [input, out].map((file) =>
       statSync(file, { throwIfNoEntry: false, bigint: true }),
     );

@@ -22,6 +22,9 @@ export type RowState = (typeof STATES)[number];
 
 const SYNC_MS = 1000;
 const LINE_START = '{"row":';
+/** Starting afresh is not harmless: the calls may have paid or sent something. */
+const UNDO =
+  'Undo that change to go on. Another file for the results starts afresh, and repeats the calls of every row.';
 
 /** The results so far, one line for each row, and the only record of what is done. */
 export class ResultsFile {
@@ -110,9 +113,13 @@ export class ResultsFile {
     if (result.batch.job !== this.#job && !result.error)
       refuse(
         'these results come from another command: the prompt, graph, tool, model or output schema has changed',
+        UNDO,
       );
     if (!this.#fitsRow(result) && !result.error)
-      refuse(`row ${result.row} of ${this.#input.file} has changed since this result was written`);
+      refuse(
+        `row ${result.row} of ${this.#input.file} has changed or moved since this result was written`,
+        UNDO,
+      );
     if (this.stateOf(result.row) !== 'new')
       refuse(`row ${result.row} is here twice`, 'Delete one of its lines.');
     return result;

@@ -1,6 +1,6 @@
 import { type CsvRecord, csvRecords } from './csv-records.ts';
 import { type Line, TOO_LONG } from './lines.ts';
-import { fold, namesOf, placesOf, type Row, type Table, type Wanted } from './table.ts';
+import { namesOf, placesOf, type Row, type Table, type Wanted, wordsOf } from './table.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** The header is looked for among this many records. */
@@ -75,7 +75,7 @@ function* after(number: number, lines: Iterable<Line>): Generator<Line, void> {
  * is the first that is as full as the records below it, which passes over titles and notes.
  */
 function findHeader(lines: () => Iterable<Line>, names: string[]): Header {
-  const folded = new Set(names.map(fold));
+  const folded = new Set(names.map(wordsOf));
   let best: { delimiter: string; line: number; score: number[] } | undefined;
   let firstFault: string | undefined;
   for (const delimiter of DELIMITERS) {
@@ -86,7 +86,7 @@ function findHeader(lines: () => Iterable<Line>, names: string[]): Header {
         firstFault ??= `line ${line}: ${fault}`;
         if (fault === TOO_LONG || ++faults >= SAMPLE) break;
       } else if (!/^sep=/i.test(cells[0] ?? '')) {
-        const matches = new Set(cells.map(fold).filter((cell) => folded.has(cell))).size;
+        const matches = new Set(cells.map(wordsOf).filter((cell) => folded.has(cell))).size;
         // pandas and R leave the first column, their index, without a name.
         const width = cells.filter((cell, place) => !place || cell.trim()).length;
         if (sample.push({ line, matches, width }) >= SAMPLE) break;

@@ -22,7 +22,7 @@ export function namesOf({ required, optional }: Wanted): string[] {
 }
 
 /** `First Name`, `first_name` and `firstName` are one name. */
-export function fold(name: string): string {
+function fold(name: string): string {
   // While the header is looked for, this also gets cells of any length.
   if (name.length > 1000) return name;
   return name
@@ -31,10 +31,17 @@ export function fold(name: string): string {
     .replace(/[\s_.\ufeff\u200b-]/g, '');
 }
 
-/** The places of the columns that could be the named one. Its very spelling beats the others. */
+/** `Ticket #` and `Paid?` go by their words too. A unit such as % or £ changes what a column means, and stays. */
+export function wordsOf(name: string): string {
+  return name.length > 1000 ? name : fold(name).replace(/(?!%)\p{P}/gu, '') || name;
+}
+
+/** The places of the columns that could be the named one. A closer spelling beats the others. */
 export function placesOf(name: string, columns: readonly string[]): number[] {
-  const matching = (fits: (column: string) => boolean): number[] =>
-    columns.flatMap((column, place) => (fits(column) ? place : []));
-  const exact = matching((column) => column === name);
-  return exact.length ? exact : matching((column) => fold(column) === fold(name));
+  for (const spell of [String, fold, wordsOf]) {
+    const spelt = spell(name);
+    const places = columns.flatMap((column, place) => (spell(column) === spelt ? place : []));
+    if (places.length) return places;
+  }
+  return [];
 }
