@@ -3,6 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { COMMAND, EXAMPLES, sandbox, sandboxWithModel } from './command.ts';
+import { inTerminal } from './terminal.ts';
 
 const read = (cwd, name) => readFileSync(join(cwd, name), 'utf8');
 const results = (cwd) =>
@@ -89,4 +90,48 @@ it('explains that Temporal support is not installed', () => {
   const args = ['dist/toolspan.js', 'worker', '--temporal', 'unused'];
   const { status, stderr } = spawnSync(process.execPath, args, { cwd, env, encoding: 'utf8' });
   expect([status, stderr]).toEqual([2, expect.stringContaining('optional package, @toolspan/temporal')]);
+});
+
+it('says when --row or --input does not do what it seems to', async () => {
+  const graph = { nodes: [{ name: 'Say', usr_prompt: '{{ ctx.city }} {{ ctx.to }}' }] };
+  const { server, run } = await sandboxWithModel({
+    'in.csv': 'city\nOslo\n',
+    'g.json': JSON.stringify(graph),
+  });
+  server.always('ok');
+  const args = [
+    'batch',
+    'in.csv',
+    '--out',
+    'out.jsonl',
+    '-a',
+    'g.json',
+    '--input',
+    'to={{ city }}',
+    '--row',
+    '1',
+  ];
+  const { stderr } = await run(args);
+  expect(stderr).toContain('--input to={{ city }} is no template');
+  expect(stderr).not.toContain('done already');
+  expect((await run(args)).stderr).toContain('Row 1 is done already');
+});
+
+it('keeps the news of other rows out of an open question', async () => {
+  const box = sandbox({
+    'in.csv': 'order\nsmall\nlarge\n',
+    'pay.py': `import os, time
+def pay(order: str):
+    while not os.path.exists("asked"): time.sleep(0.02)
+    assert order == "large"
+`,
+  });
+  const args = ['--call', 'pay', '--pytool', 'pay.py', '--ask', 'pay(large)'];
+  const { sees, type, screen } = inTerminal(box, ['batch', 'in.csv', '--out', 'out.jsonl', ...args]);
+  await sees(/\[n\] no:$/);
+  box.write('asked', '');
+  await vi.waitFor(() => expect(results(box.cwd)).toHaveLength(1), 30_000);
+  type('y\r');
+  await sees('1 of 2 rows done');
+  expect(screen()).toMatch(/\[n\] no: y\n.*Row 1 failed/s);
 });

@@ -14,6 +14,7 @@ test('./tools runs with --trust, and not with --yes', async () => {
   const { run, cwd } = sandbox(hello);
   const skipped = await run(['call', 'hello', '--yes']);
   expect(skipped.json().error.code).toBe('unknown_tool');
+  expect(skipped.stderr).toContain('`toolspan list` shows the tools');
   expect(skipped.stderr).toMatch(/\.\/tools.*--trust/);
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
   expect((await run(['call', 'hello', '--trust'])).json().output).toBe('hi');

@@ -4,7 +4,7 @@ import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
 import { batchView } from '../terminal/batch-view.ts';
-import { note, printJson, report } from '../terminal/output.ts';
+import { note, printJson, report, warn } from '../terminal/output.ts';
 import { formatCount } from '../terminal/style.ts';
 import { localJob } from '../wiring/batches/local-job.ts';
 import { type Workspace, type WorkspaceOptions, withWorkspace } from '../wiring/workspace.ts';
@@ -15,11 +15,16 @@ export async function run(invocation: Invocation): Promise<number> {
   const out = checkFlags(flags);
   // Before a model is downloaded, or a worker waited for.
   if (!existsSync(input)) throw new UsageError(`${input}: there is no such file.`);
+  for (const pair of flags.input?.filter((given) => given.includes('{{')) ?? [])
+    warn(
+      `--input ${pair} is no template: every row gets that very text. A column fills the input of its name.`,
+    );
   const rows = flags.row?.flatMap(rowNumbers);
   const throttle = new Throttle(flags.rate);
 
   async function runJob(job: Job, workspace: Workspace): Promise<number> {
     const view = await batchView(input, workspace.showProblem);
+    const notRun = new Set(rows);
     const summary = await runBatch({
       input,
       out,
@@ -31,9 +36,14 @@ export async function run(invocation: Invocation): Promise<number> {
       tokenBudget: flags['token-budget'],
       retryFailed: flags['retry-failed'],
       signal,
-      onEvent: view.onEvent,
+      onEvent(event) {
+        if (event.type === 'row_end') notRun.delete(event.row);
+        view.onEvent(event);
+      },
     }).finally(view.end);
 
+    if (!summary.error)
+      for (const row of notRun) note(`Row ${row} is done already. To run it again, delete its JSON line.`);
     showSummary(summary, out);
     if (flags.json) printJson({ ...summary, out, problems: workspace.problems() });
     return summary.error || (rows ? view.failures() : summary.failed) ? 1 : 0;

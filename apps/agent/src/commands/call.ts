@@ -2,7 +2,7 @@ import { createApprover, type UsedTool } from '@toolspan/tools-generics';
 import { DEFAULT_CALL_LIMITS, formatSize, messageOf } from '@toolspan/tools-generics/internal';
 import type { Invocation } from '../cli/commands.ts';
 import { UsageError } from '../cli/usage-error.ts';
-import { printJson } from '../terminal/output.ts';
+import { note, printJson } from '../terminal/output.ts';
 import { readStdin } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { callHandles } from '../wiring/calls/call-handle.ts';
@@ -11,6 +11,8 @@ import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
 export function run(invocation: Invocation): Promise<number> {
   return withWorkspace(invocation, {}, async (workspace) => {
     const record = await makeCall(workspace);
+    if (record.error?.code === 'unknown_tool')
+      note('`toolspan list` shows the tools. A file of yours needs --tools FILE or --pytool FILE.');
     printJson(record);
     return record.error ? 1 : 0;
   });

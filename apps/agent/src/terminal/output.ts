@@ -7,7 +7,10 @@ type Write = (text: string, done?: () => void) => void;
 const INDENTED_CHARS = 250_000;
 /** A long text is escaped and written in pieces of this many characters, as fast as its reader takes them. */
 const PIECE = /[\s\S]{1,65536}[\udc00-\udfff]?/g;
+/** More than this is shown even over a question. */
+const MAX_HELD_CHARS = 1_000_000;
 
+let held: string | undefined;
 let writers: { stdout: Write; stderr: Write } | undefined;
 let writeFailure: Error | undefined;
 let printingJson: Promise<void> | undefined;
@@ -78,8 +81,24 @@ export function printJson(value: unknown): void {
 
 /** Writes to stderr. The caller has made it plain. */
 export function printToStderr(text: string): void {
-  clearLiveArea?.();
-  real().stderr(text);
+  if (held === undefined) {
+    clearLiveArea?.();
+    real().stderr(text);
+  } else {
+    held += text;
+    if (held.length > MAX_HELD_CHARS) releaseStderr();
+  }
+}
+
+/** Keeps back what other calls and rows print, which would run into a question and push it off the screen. */
+export function holdStderr(): void {
+  held ??= '';
+}
+
+export function releaseStderr(): void {
+  const text = held;
+  held = undefined;
+  if (text) printToStderr(text);
 }
 
 export function note(text: string): void {
@@ -96,6 +115,7 @@ export function report(text: string): void {
 
 /** Waits until all output has been handed to the system, and says whether it was. Exiting sooner would cut a pipe's text short. */
 export async function flushOutput(): Promise<boolean> {
+  releaseStderr();
   clearLiveArea?.();
   await printingJson;
   await new Promise<void>((resolve) => real().stdout('', () => setImmediate(resolve)));

@@ -1,6 +1,6 @@
 import type { ReadStream } from 'node:tty';
 import { withoutLiveArea } from './live-area.ts';
-import { printToStderr, screen } from './output.ts';
+import { holdStderr, printToStderr, releaseStderr, screen } from './output.ts';
 
 let keyboard: ReadStream | null | undefined;
 let lastTurn: Promise<unknown> = Promise.resolve();
@@ -51,6 +51,7 @@ async function readAnswer(
   const { createInterface } = process.getBuiltinModule('node:readline');
   const lastLine = prompt.lastIndexOf('\n') + 1;
   printToStderr(secret ? prompt : prompt.slice(0, lastLine));
+  holdStderr();
   const output = secret ? undefined : screen();
   const reader = createInterface({
     input: keyboard as ReadStream,
@@ -69,6 +70,7 @@ async function readAnswer(
     if (!secret) reader.prompt();
   });
   reader.close();
-  if (secret || answer === undefined) printToStderr('\n');
+  if (secret || answer === undefined) screen().write('\n');
+  releaseStderr();
   return answer;
 }
