@@ -12,6 +12,8 @@ test.each([
   'git status "a;b" \'$(c)\' d\\&e *.ts',
   'git status && git status --short # and; more',
   'git \\\n  status',
+  'git status 2>&1 | git status >&2',
+  'git status > /dev/null 2>/dev/null </dev/null',
 ])('a rule for git status allows %j', async (command) => {
   expect((await judgeCommand(command)).allowed).toBe(false);
   expect((await judgeCommand(command, { allow: ['shell_exec(git status*)'] })).allowed).toBe(true);
@@ -23,6 +25,9 @@ test.each([
     (word) => `git status ${word}`,
   ),
   ...['> a', '>> a', '< a', '2>a', '&> a', '<<< a', '<<E\na\nE'].map(
+    (redirection) => `git status ${redirection}`,
+  ),
+  ...['2>&1 >a', '2>&1a', '>&a', '>/dev/null/../a', '&>/dev/null other', '2>&1; other'].map(
     (redirection) => `git status ${redirection}`,
   ),
   'git status $(git status)',
@@ -109,6 +114,7 @@ test('when a command is not opaque, bash runs nothing but its subjects', async (
   const pieces = fc.oneof(
     { weight: 5, arbitrary: fc.constantFrom('aa', 'bb', ' ', ' cc ', ';', '&&', '|', '&', '\n', '\t') },
     { weight: 4, arbitrary: fc.constantFrom("'", '"', '\\', '#', ' #', '\\\n', "';'", '"&"', '\\"', '=') },
+    { weight: 1, arbitrary: fc.constantFrom(' 2>&1', '>&2', '>/dev/null') },
     { weight: 1, arbitrary: fc.constantFrom('$(', ')', '`', '>', '<', '$', '{', '}', '(', '!', '*', '\r') },
   );
   let commandsRun = 0;

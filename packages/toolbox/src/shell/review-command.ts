@@ -26,7 +26,7 @@ const TAKES_VARIABLE =
   /^(?:\[\[?|declare|export|getopts|let|local|mapfile|printf|read|readarray|readonly|test|typeset|unset|wait)$/;
 
 /** cmd.exe reads these otherwise than sh does. */
-const UNSURE_ON_WINDOWS = /['%^!;#\n]|\\["&|<> ]/;
+const UNSURE_ON_WINDOWS = /['%^!;#\n]|\\["&|<> ]|\/dev\/null/;
 
 interface Reading {
   subjects: Set<string>;

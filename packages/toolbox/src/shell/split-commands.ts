@@ -15,7 +15,7 @@ export interface Script {
   commands: Word[][];
   /** The text that here-documents and here-strings feed to commands. */
   inputs: string[];
-  /** False if there is anything but literal words, quotes, comments and the operators that chain commands. */
+  /** False if there is anything but literal words, quotes, comments, harmless redirections and the operators that chain commands. */
   certain: boolean;
 }
 
@@ -25,6 +25,8 @@ interface HereDocument {
 }
 
 const REDIRECTION = /(?:\d*(?:<<<|<<-?|<[&>]?|>[>&|]?)|&>>?)(?!\()/y;
+/** These touch no file. `&>` is not among them: to a plain sh it ends one command and starts another. */
+const HARMLESS_REDIRECTION = /^(?:[12]?>&[12]|(?:[12]?>>?|<)\/dev\/null)$/;
 
 /** Splits a line of sh into its commands. What it cannot read with certainty, it still searches for commands. */
 export function splitCommands(text: string): Script {
@@ -89,9 +91,9 @@ class Splitter {
   }
 
   #readRedirection(operator: string, documents: HereDocument[]): void {
-    this.#script.certain = false;
     this.#match(/[ \t]+/y);
     const target = this.#readWord();
+    if (!HARMLESS_REDIRECTION.test(operator + target.source)) this.#script.certain = false;
     if (operator.endsWith('<<<')) this.#script.inputs.push(target.value);
     else if (operator.includes('<<')) documents.push({ delimiter: target, indented: operator.endsWith('-') });
   }

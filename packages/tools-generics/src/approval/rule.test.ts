@@ -16,3 +16,12 @@ it('matches a glob as the like regular expression does', () => {
   });
   fc.assert(property, { seed: 7, numRuns: 2000, examples: [['?', '😀']] });
 });
+
+it.each(['git push *', 'git push:*'])('reads %j as that command, with any arguments or none', (pattern) => {
+  const commands = ['git push', 'git push -f', 'git pushy', 'git'];
+  expect(commands.filter(parseRule(`shell(${pattern})`).matchesSubject)).toEqual(['git push', 'git push -f']);
+});
+
+it('still takes the colon of `test:*` as written', () => {
+  expect(parseRule('shell(npm run test:*)').matchesSubject('npm run test:unit')).toBe(true);
+});

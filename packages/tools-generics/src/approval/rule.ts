@@ -1,6 +1,8 @@
 /** A parsed rule: `GLOB` over tool names, or `GLOB(PATTERN)` over what a call does too. */
 export interface Rule {
   text: string;
+  name: string;
+  pattern: string | undefined;
   matchesName(name: string): boolean;
   matchesSubject?: ((subject: string) => boolean) | undefined;
 }
@@ -13,11 +15,20 @@ export function parseRule(text: string): Rule {
       `"${text}" is not a rule. Write one tool's name or a glob (file_*), perhaps with a pattern: shell_exec(git status*).`,
     );
   }
+  const globs = pattern === undefined ? undefined : readingsOf(pattern);
   return {
     text,
+    name,
+    pattern,
     matchesName: (candidate) => matchesGlob(name, candidate),
-    matchesSubject: pattern === undefined ? undefined : (subject) => matchesGlob(pattern, subject),
+    matchesSubject: globs && ((subject) => globs.some((glob) => matchesGlob(glob, subject))),
   };
+}
+
+/** Whoever writes `git push *`, or `git push:*` as Claude Code does, means `git push` with any arguments or none. */
+function readingsOf(pattern: string): string[] {
+  const [, command] = /^(.+)[ :]\*$/s.exec(pattern) ?? [];
+  return command ? [pattern, command, `${command} *`] : [pattern];
 }
 
 /** `*` stands for any text and `?` for one character. It takes no more than pattern times text steps. */
