@@ -14,7 +14,7 @@ export async function loadPytool(file: string, options: LoadOptions = {}): Promi
   const path = resolve(cwd, file);
   // As in Python itself, a link imports the files beside its target.
   const files = [statOf(path) && lstatSync(path).isSymbolicLink() ? realpathSync(path) : path];
-  const whenEmpty = 'defines no public function, so it has no tools.';
+  const whenEmpty = () => 'defines no public function, so it has no tools.';
   const source = new PythonSource({ label: file, cwd, files: () => files, whenEmpty }, options);
   await source.refresh();
   return source;

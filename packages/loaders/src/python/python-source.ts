@@ -26,7 +26,7 @@ export interface PythonPlan {
   /** For a tool folder: the folders that the package `tools` stands for. */
   roots?: readonly string[];
   /** What to say of a file that loads, but has no tool. */
-  whenEmpty?: string | undefined;
+  whenEmpty?: (file: string) => string | undefined;
 }
 
 /** One file, as one host loaded it. */
@@ -183,7 +183,8 @@ export class PythonSource implements ToolSource<Tool> {
     const { system, history } = version.edits;
     const didNothing =
       !tools.length && !problems.length && !history.length && system === loadTimeAgent().system;
-    if (didNothing && whenEmpty) return [`${displayPath(file, cwd)}: ${whenEmpty}`];
+    const advice = didNothing && whenEmpty?.(file);
+    if (advice) return [`${displayPath(file, cwd)}: ${advice}`];
     const kept = this.#inUse.get(file) === version ? '' : ' The last good version stays in use.';
     return [...problems, ...warnings].map((problem) => {
       const place = `${displayPath(problem.file, cwd)}${problem.line ? `:${problem.line}` : ''}`;

@@ -9,6 +9,11 @@ import { type FolderFiles, PYTHON_FILE, SCRIPT_FILE, walkFolder } from './walk-f
 export type LoadScripts = (files: string[]) => Promise<ToolSource<Tool>[]>;
 
 const NO_FILES: FolderFiles = { python: [], script: [], skipped: [], unreadable: [] };
+const MARK_ONE = 'Mark a function with @doc-code-tool, or export a Tool.';
+const EMPTY_SCRIPT = `warning: has no tools. Is it meant to? ${MARK_ONE}`;
+const EMPTY_MODULE =
+  'warning: has no tools. Is it meant to? Add a function get_NAME_tool() that returns a dict with "name", ' +
+  '"description", "inputSchema" and "execute", a function that takes the input as a dict.';
 
 /** What one `--tools` path offers: a file, or a folder with Python and TypeScript side by side. */
 export class ToolsSource implements ToolSource<Tool> {
@@ -23,6 +28,7 @@ export class ToolsSource implements ToolSource<Tool> {
   readonly #python: PythonSource;
   readonly #scripts = new Map<string, ToolSource<Tool>>();
   #files = NO_FILES;
+  #firstFiles: Set<string> | undefined;
   #refreshing: Promise<void> = Promise.resolve();
 
   constructor(label: string, options: LoadOptions, loadScripts: LoadScripts) {
@@ -36,14 +42,14 @@ export class ToolsSource implements ToolSource<Tool> {
     this.#isFolder = isFolder;
     this.#options = options;
     this.#loadScripts = loadScripts;
-    const whenEmpty = `has no get_*_tool() function. To make tools of its plain functions, use --pytool ${label}`;
+    const usePytool = `has no get_*_tool() function. To make tools of its plain functions, use --pytool ${label}`;
     this.#python = new PythonSource(
       {
         label,
         cwd,
         roots: isFolder ? rootsOfFolder(path) : [rootOfFile(path)],
         files: () => this.#files.python,
-        whenEmpty: isFolder ? undefined : whenEmpty,
+        whenEmpty: (file) => (!isFolder ? usePytool : this.#isNew(file) ? EMPTY_MODULE : undefined),
       },
       options,
     );
@@ -68,6 +74,7 @@ export class ToolsSource implements ToolSource<Tool> {
   async #catchUp(): Promise<void> {
     const before = this.#files;
     this.#files = this.#isFolder ? walkFolder(this.#path) : filesOfPath(this.#path);
+    this.#firstFiles ??= new Set([...this.#files.python, ...this.#files.script]);
     for (const file of this.#files.skipped.filter((file) => !before.skipped.includes(file))) {
       const shown = displayPath(file, this.#cwd);
       const notice = `Skipped ${shown}: a top-level *_tools.py is not loaded. Rename it, or move it into a subfolder.`;
@@ -92,17 +99,25 @@ export class ToolsSource implements ToolSource<Tool> {
     for (const [at, source] of loaded.entries()) this.#scripts.set(added[at] as string, source);
   }
 
+  /** A file with no tools is usually one that others import. One that has just been written may be a tool gone wrong. */
+  #isNew(file: string): boolean {
+    return !this.#firstFiles?.has(file) && !basename(file).startsWith('_');
+  }
+
   #ownProblems(): string[] {
     const { python, script, unreadable } = this.#files;
+    const empty = script.filter((file) => {
+      const source = this.#scripts.get(file);
+      return source && !source.tools.length && !source.problems?.length;
+    });
     if (this.#isFolder) {
-      return unreadable.map(
-        ({ folder, cause }) => `${displayPath(folder, this.#cwd)}: cannot be read (${cause}).`,
-      );
+      const shown = (path: string): string => displayPath(path, this.#cwd);
+      return [
+        ...unreadable.map(({ folder, cause }) => `${shown(folder)}: cannot be read (${cause}).`),
+        ...empty.filter((file) => this.#isNew(file)).map((file) => `${shown(file)}: ${EMPTY_SCRIPT}`),
+      ];
     }
-    const [named] = this.#scripts.values();
-    if (named && !named.tools.length && !named.problems?.length) {
-      return [`${this.label}: has no tools. Mark a function with @doc-code-tool, or export a Tool.`];
-    }
+    if (empty.length) return [`${this.label}: has no tools. ${MARK_ONE}`];
     return python.length || script.length
       ? []
       : [`${this.label}: not a TypeScript, JavaScript or Python file.`];

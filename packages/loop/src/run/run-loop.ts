@@ -8,6 +8,7 @@ import { Ptrr } from '../ptrr/ptrr.ts';
 import { ToolOffer } from '../search/tool-offer.ts';
 import { applySourceEdits } from './agent-handle.ts';
 import { direct, nextReply } from './next-reply.ts';
+import { refreshTools } from './refresh-tools.ts';
 import { RepeatedFailures } from './repeated-failures.ts';
 import { RejectedReply } from './request-checked.ts';
 import { type Run, reportProblem } from './run.ts';
@@ -64,11 +65,11 @@ async function takeSteps(run: Run, prompt: Prompt | undefined): Promise<Ending> 
       typeof prompt === 'string' ? userMessage(prompt) : { role: 'user' as const, content: prompt };
     conversation.append({ type: 'message', message });
   }
+  for (const problem of registry.problems) reportProblem(run, problem);
 
   for (let step = 1; step <= maxSteps; step++) {
     run.signal?.throwIfAborted();
-    if (step > 1) await registry.refresh();
-    for (const problem of registry.problems) reportProblem(run, problem);
+    if (step > 1) await refreshTools(run);
     run.emit({ type: 'step_start', step });
 
     const { message, finishReason } = await nextReply(run, strategy, offer);

@@ -78,9 +78,11 @@ export function addUsage(run: Run, usage: Usage): void {
   }
 }
 
-export function reportProblem(run: Run, problem: Problem): void {
+/** Reports a problem once in a run. Returns whether it is new. */
+export function reportProblem(run: Run, problem: Problem): boolean {
   const key = `${problem.source}\n${problem.message}`;
-  if (run.problems.has(key)) return;
+  if (run.problems.has(key)) return false;
   run.problems.set(key, problem);
   run.emit({ type: 'problem', problem });
+  return true;
 }
