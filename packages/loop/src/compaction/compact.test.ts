@@ -42,6 +42,14 @@ describe('compaction', () => {
     expect(textOf(messages.at(-1))).toHaveLength(5000);
   });
 
+  it('keeps the ends of the transcript if the model gives no summary', async () => {
+    const model = scriptedModel(['a'.repeat(9000), 'b'.repeat(9000), 'Fine.', ''], { contextWindow: 20_000 });
+    const agent = createAgent({ model });
+    for (const prompt of ['the task', 'go on', 'and now']) await agent.run(prompt);
+    expect(await agent.compact()).toBe(true);
+    expect(textOf(agent.history[0])).toMatch(/user: the task.*left out.*user: and now/s);
+  });
+
   it("then summarizes, and keeps the prompt and a skill's instructions", async () => {
     const steps = [{ calls: [{ name: 'skill' }] }, ...Array(60).fill(reading(10, 'z'.repeat(1500)))];
     const { agent, model, kinds } = worker(steps, { contextWindow: 4000, maxChars: 16_000 });

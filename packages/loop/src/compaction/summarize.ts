@@ -79,7 +79,9 @@ async function summaryOf(run: Run, transcript: string): Promise<string> {
     const text = `${summary && `${HEADING}${summary}\n\nIt went on:\n`}${piece}\n\n${INSTRUCTIONS}`;
     try {
       const { message } = await requestReply(run, { messages: [userMessage(text)] });
-      summary = headAndTail(textOf(message).trim() || summary, window.charsIn(window.size * SUMMARY_SHARE));
+      // If the model says nothing, the ends of the transcript are better than no history at all.
+      const written = textOf(message).trim() || `${summary}\n${piece}`.trim();
+      summary = headAndTail(written, window.charsIn(window.size * SUMMARY_SHARE));
       read += piece.length;
     } catch (error) {
       const tooLong = ModelError.is(error) && error.code === 'context_overflow';
@@ -87,5 +89,5 @@ async function summaryOf(run: Run, transcript: string): Promise<string> {
       pieceChars = Math.floor(piece.length / 2);
     }
   }
-  return summary || '(The model gave no summary.)';
+  return summary;
 }
