@@ -86,6 +86,15 @@ describe('a wrong list of tools', () => {
   });
 });
 
+it('shows a model the text itself, where the structured content only wraps it', async () => {
+  const { call } = await connected(onStdio());
+  const content = [{ type: 'text', text: 'print("a")\n' }];
+  const wrapped = await call('raw', resultOf({ content, structuredContent: { result: 'print("a")\n' } }));
+  expect([wrapped.output, contentOf(wrapped)]).toEqual([{ result: 'print("a")\n' }, content]);
+  const richer = await call('raw', resultOf({ content, structuredContent: { lines: 1 } }));
+  expect(contentOf(richer)).toEqual([{ type: 'text', text: '{"lines":1}' }]);
+});
+
 describe('a wrong answer to a call', () => {
   it('loses nothing that the server said', async () => {
     const { call } = await connected(onStdio());

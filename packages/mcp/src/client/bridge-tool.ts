@@ -72,6 +72,7 @@ export function outputOf({
     return contentOf({ output: blocks as Json }).length < parts.length ? toolResult(blocks, parts) : blocks;
   }
 
+  if (allText && wrapsText(structured, blocks)) return toolResult(structured, partsOf(blocks));
   const parts = allText ? [] : partsOf(blocks);
   if (!parts.some((part) => part.type === 'image')) return structured;
   const hasText = parts.some((part) => part.type === 'text');
@@ -79,6 +80,12 @@ export function outputOf({
     structured,
     hasText ? parts : [{ type: 'text', text: JSON.stringify(structured) }, ...parts],
   );
+}
+
+/** Many servers repeat their text as `{ "result": text }`. A model reads a file or a diff badly in JSON's escapes. */
+function wrapsText(structured: unknown, blocks: Result[]): boolean {
+  const [text, ...others] = isRecord(structured) ? Object.values(structured) : [];
+  return !others.length && typeof text === 'string' && text === blocks[0]?.text && /["\\\n]/.test(text);
 }
 
 /** Content that is not a list of blocks is still what the server had to say. */
