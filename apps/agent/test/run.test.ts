@@ -138,6 +138,19 @@ describe('a conversation', () => {
     ]);
   });
 
+  it('goes on with its latest model, unless -m names another', async () => {
+    const { server, run } = await sandboxWithModel();
+    server.always('Yes.');
+    for (const flags of [
+      ['-m', 'anthropic:one'],
+      ['--resume'],
+      ['--resume', '-m', 'openai:two'],
+      ['--resume'],
+    ])
+      await run([...flags, '--only', '-p', 'There?']);
+    expect(server.requests.map(({ model }) => model)).toEqual(['one', 'one', 'two', 'two']);
+  });
+
   it('can be resumed after the step limit', async () => {
     const { server, run } = await sandboxWithModel();
     server.script(calling('file_list'), 'Empty.');

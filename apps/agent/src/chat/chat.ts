@@ -3,7 +3,7 @@ import { messageOf } from '@toolspan/tools-generics/internal';
 import { note, report } from '../terminal/output.ts';
 import { pipedLines } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
-import { openModel } from '../wiring/models/open-model.ts';
+import { openModelFor } from '../wiring/models/open-model.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { ChatState } from './chat-state.ts';
 import { lineEditor } from './line-editor.ts';
@@ -20,7 +20,7 @@ export async function chat(
   firstPrompt: string,
 ): Promise<number> {
   const { flags, signal, interrupts, paths, registry } = workspace;
-  const model = await openModel(workspace);
+  const model = await openModelFor(workspace, conversation);
   const view = await RunView.open({ answer: true, debug: flags.debug, onProblem: workspace.showProblem });
   const state = new ChatState(workspace, view, model, conversation);
   const read = process.stdin.isTTY

@@ -6,7 +6,7 @@ import { keepHeapLean } from '../process/lean-heap.ts';
 import { note, printJson, report } from '../terminal/output.ts';
 import { withPipedInput } from '../terminal/read-input.ts';
 import { RunView } from '../terminal/run-view.ts';
-import { openModel } from '../wiring/models/open-model.ts';
+import { openModelFor } from '../wiring/models/open-model.ts';
 import { conversationOptions } from '../wiring/runs/agent-options.ts';
 import { openConversation } from '../wiring/runs/open-conversation.ts';
 import { type Workspace, withWorkspace } from '../wiring/workspace.ts';
@@ -51,7 +51,7 @@ async function runOnce(
   if (!prompt && !isUnfinished)
     throw new UsageError('That conversation waits for a prompt. Give one with -p, or chat with -i.');
 
-  const model = await openModel(workspace);
+  const model = await openModelFor(workspace, conversation);
   const view = await RunView.open({
     answer: !flags.json,
     debug: flags.debug,

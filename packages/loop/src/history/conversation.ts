@@ -26,6 +26,7 @@ export interface CallFacts {
 export class Conversation {
   #messages: Message[] = [];
   #system: string | undefined;
+  #model: string | undefined;
   readonly #write: ((entry: Entry) => void) | undefined;
 
   /** Replays `past`. Each later entry is handed to `write` before it takes effect. */
@@ -41,6 +42,11 @@ export class Conversation {
 
   get system(): string | undefined {
     return this.#system;
+  }
+
+  /** The id of the latest run's model. */
+  get model(): string | undefined {
+    return this.#model;
   }
 
   append(entry: Entry): void {
@@ -70,6 +76,8 @@ export class Conversation {
   #apply(entry: Entry): void {
     if (entry.type === 'system') {
       this.#system = entry.text;
+    } else if (entry.type === 'run_start') {
+      this.#model = entry.model;
     } else if (entry.type === 'edit') {
       this.#messages = entry.history.flatMap((item) =>
         Array.isArray(item) ? this.#messages.slice(...item) : item,

@@ -1,3 +1,4 @@
+import type { Conversation } from '@toolspan/loop';
 import type { HostedModelOptions, Model } from '@toolspan/provider';
 import { note } from '../../terminal/output.ts';
 import { plain } from '../../terminal/plain-text.ts';
@@ -21,6 +22,13 @@ export async function openModel(
     openNamed(workspace, resolveModelName(named, process.env), signal, endpoint);
   const model = await (tape ? tape.model(open) : open());
   return wrapModel(tracing?.model(model) ?? model);
+}
+
+/** A conversation goes on with its own model unless `-m` names another: its history must not reach a new provider unasked. */
+export function openModelFor(workspace: Workspace, conversation: Conversation): Promise<Model> {
+  // A program may have stored it, with a model that the command has no name for.
+  const own = /^(?:openai|openai-chat|anthropic|local):/.test(conversation.model ?? '') && conversation.model;
+  return openModel(workspace, workspace.flags.model || own || workspace.modelName);
 }
 
 async function openNamed(
