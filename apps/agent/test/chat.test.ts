@@ -84,6 +84,24 @@ describe('the chat, in a terminal', () => {
     );
   });
 
+  it('shows an approved diff once, a command while it runs, and the end of its output', async () => {
+    const place = await sandboxWithModel({ 'a.txt': 'old\n' });
+    place.server.script(
+      calling('file_edit', { filename: 'a.txt', find: 'old', replace: 'new' }),
+      calling('file_edit', { filename: 'a.txt', find: 'new', replace: 'last' }),
+      calling('shell_exec', { command: 'until [ -e go ]; do sleep 0.1; done; seq 9; exit 3' }),
+      'Finished.',
+    );
+    const chat = inTerminal(place, ['--allow', 'shell_exec']);
+    await chat.enter('Go', /no:$/);
+    chat.type('a\r');
+    await chat.sees(/shell_exec until/);
+    place.write('go', '');
+    await chat.sees(/Finished\./);
+    expect(chat.screen().match(/\+new|\+last/g)).toEqual(['+new', '+last']);
+    expect(chat.screen()).toContain('  … 5 earlier lines\n  6\n  7\n  8\n  9\n  [exit code 3]\n');
+  });
+
   it('stops the step on Ctrl-C, also at an approval, and goes on', async () => {
     const place = await sandboxWithModel();
     place.server.script(

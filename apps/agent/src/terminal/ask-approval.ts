@@ -1,4 +1,5 @@
 import type { ApprovalAnswer, ApprovalRequest } from '@toolspan/tools-generics';
+import { markPreviewed } from './call-view.ts';
 import { paintDiff } from './diff.ts';
 import { printToStderr } from './output.ts';
 import { oneLine, revealed } from './plain-text.ts';
@@ -14,6 +15,7 @@ export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | 
     if (request.signal?.aborted) return undefined;
     const { tool, review } = request;
     const lines = previewLines(request);
+    markPreviewed(request);
     const rest = review.preview?.kind === 'command' ? [] : lines.splice(PREVIEW_LINES);
     const why = review.reason ? `: ${revealed(review.reason)}` : '';
     printToStderr(
@@ -21,7 +23,7 @@ export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | 
     );
     if (rest.length) printToStderr(paint('dim', `  … and ${rest.length} more lines; m shows them\n`));
 
-    const scope = oneLine((!review.anySubject && review.subjects?.join(', ')) || tool.name, 40);
+    const scope = oneLine(scopeOfAlways(request), 40);
     for (;;) {
       const line = await ask(`Allow? [y] once, [a] always for ${scope}, [n] no: `);
       if (line === undefined) return { answer: 'no' };
@@ -37,6 +39,13 @@ export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | 
       if (/^(m|more)$/i.test(word)) printToStderr(indented(rest));
     }
   }, request.signal);
+}
+
+function scopeOfAlways({ tool, review }: ApprovalRequest): string {
+  if (review.anySubject) return tool.name;
+  if (review.preview?.kind === 'command') return 'this command';
+  if (review.opaque) return 'this input';
+  return review.subjects?.join(', ') || tool.name;
 }
 
 function previewLines({ review: { preview }, input }: ApprovalRequest): string[] {

@@ -1,7 +1,7 @@
 import type { AgentEvent } from '@toolspan/loop';
-import type { Problem, Progress, ToolRequest, UsedTool } from '@toolspan/tools-generics';
+import type { Problem, Progress, ToolRequest } from '@toolspan/tools-generics';
 import { type AnswerView, answerView } from './answer-view.ts';
-import { paintDiff } from './diff.ts';
+import { callLine, resultLines, runningLine } from './call-view.ts';
 import { type LiveArea, liveArea } from './live-area.ts';
 import { note, printToStderr, warn } from './output.ts';
 import { oneLine, plain } from './plain-text.ts';
@@ -76,7 +76,7 @@ export class RunView {
         this.#retry(event);
         break;
       case 'call_start':
-        this.#running.set(event.request, event.request.name);
+        this.#running.set(event.request, runningLine(event.request));
         break;
       case 'call_progress':
         this.#progress(event.request, event.progress, indent);
@@ -86,7 +86,7 @@ export class RunView {
         break;
       case 'call_end':
         this.#running.delete(event.request);
-        printToStderr(`${indent}${callLine(event.record)}\n${this.#live ? changeIn(event.record) : ''}`);
+        printToStderr(`${indent}${callLine(event.record)}\n${this.#live ? resultLines(event.record) : ''}`);
         break;
       case 'problem':
         this.#options.onProblem(event.problem);
@@ -136,24 +136,4 @@ export class RunView {
       (process.stderr.columns || 80) - 3,
     );
   }
-}
-
-function callLine({ tool, input, error, durationMs }: UsedTool): string {
-  const call = `${paint('bold', oneLine(tool, 64))} ${paint('dim', oneLine(JSON.stringify(input), 80))}`;
-  const duration = paint('dim', `(${formatDuration(durationMs)})`);
-  if (!error) return `${paint('green', '✓')} ${call} ${duration}`;
-  return `${paint('red', '✗')} ${call} ${duration} ${paint('red', `${error.code}: ${oneLine(error.message, 400)}`)}`;
-}
-
-const [DIFF_LINES, DIFF_WIDTH] = [30, 500];
-
-/** The start of the diff that a call returned, if it did. */
-function changeIn({ output }: UsedTool): string {
-  const start = typeof output === 'string' ? output.slice(0, 1000).search(/^@@ -\d/m) : -1;
-  if (start < 0) return '';
-  const lines = (output as string).slice(start).trimEnd().split('\n');
-  const more = lines.length > DIFF_LINES ? [paint('dim', `… ${lines.length - DIFF_LINES} more lines`)] : [];
-  return [...lines.slice(0, DIFF_LINES).map((line) => paintDiff(plain(line.slice(0, DIFF_WIDTH)))), ...more]
-    .map((line) => `  ${line}\n`)
-    .join('');
 }

@@ -1,0 +1,54 @@
+import type { ApprovalRequest, ToolRequest, UsedTool } from '@toolspan/tools-generics';
+import { isRecord } from '@toolspan/tools-generics/internal';
+import { paintDiff } from './diff.ts';
+import { oneLine, plain } from './plain-text.ts';
+import { formatDuration, paint } from './style.ts';
+
+const [DIFF_LINES, OUTPUT_LINES, LINE_WIDTH] = [30, 5, 500];
+const RUNS_COMMANDS = new Set(['shell_exec', 'python_exec']);
+
+/** The inputs of the calls whose diff the user has seen in a question. */
+const previewed = new WeakSet<object>();
+
+export function markPreviewed({ input, review }: ApprovalRequest): void {
+  if (review.preview?.kind === 'diff' && isRecord(input)) previewed.add(input);
+}
+
+/** A call under way, with its first text: a command, a path, a pattern. */
+export function runningLine({ name, input }: ToolRequest): string {
+  const text = isRecord(input) && Object.values(input).find((value) => typeof value === 'string');
+  return text ? `${name} ${oneLine(text, 80)}` : name;
+}
+
+export function callLine({ tool, input, error, durationMs }: UsedTool): string {
+  const call = `${paint('bold', oneLine(tool, 64))} ${paint('dim', oneLine(JSON.stringify(input), 80))}`;
+  const duration = paint('dim', `(${formatDuration(durationMs)})`);
+  if (!error) return `${paint('green', '✓')} ${call} ${duration}`;
+  return `${paint('red', '✗')} ${call} ${duration} ${paint('red', `${error.code}: ${oneLine(error.message, 400)}`)}`;
+}
+
+/** What a terminal shows under that line: the end of a command's output, or the start of a diff that is news. */
+export function resultLines({ tool, input, output }: UsedTool): string {
+  if (typeof output !== 'string' || (isRecord(input) && previewed.has(input))) return '';
+  const lines = RUNS_COMMANDS.has(tool) ? endOfOutput(output) : startOfDiff(output);
+  return lines.map((line) => `  ${line}\n`).join('');
+}
+
+/** The end is where a test run gives its verdict, and where the exit code stands. */
+function endOfOutput(output: string): string[] {
+  const lines = output.trimEnd().split('\n');
+  const earlier = lines.length > OUTPUT_LINES ? [`… ${lines.length - OUTPUT_LINES} earlier lines`] : [];
+  return [...earlier, ...lines.slice(-OUTPUT_LINES)].map((line) => paint('dim', shortened(line)));
+}
+
+function startOfDiff(output: string): string[] {
+  const start = output.slice(0, 1000).search(/^@@ -\d/m);
+  if (start < 0) return [];
+  const lines = output.slice(start).trimEnd().split('\n');
+  const more = lines.length > DIFF_LINES ? [paint('dim', `… ${lines.length - DIFF_LINES} more lines`)] : [];
+  return [...lines.slice(0, DIFF_LINES).map((line) => paintDiff(shortened(line))), ...more];
+}
+
+function shortened(line: string): string {
+  return plain(line.slice(0, LINE_WIDTH));
+}
