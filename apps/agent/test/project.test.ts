@@ -60,3 +60,41 @@ test('a fault in the settings is bad usage, and nothing runs', async () => {
   expect(stderr).toContain('settings.json:2: denny: there is no such setting. Did you mean deny?');
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
 });
+
+test('a rule that matches nothing because of a slip gets a warning with the likely spelling', async () => {
+  const slips = {
+    'Bash(git push:*)': 'shell_exec(git push:*)',
+    'Read(./.env)': 'file_read(.env)',
+    'file_*(./secrets/*)': 'file_*(secrets/*)',
+    mcp__github__merge: 'github__merge',
+    mcp__github: 'github__*',
+    file_delte: 'file_delete',
+  };
+  const sound = ['refund', 'read_file', 'github__*', 'shell_exec(./deploy.sh)', 'file_read(/etc/*)', 'web_*'];
+  const { run } = sandbox({ [SETTINGS]: JSON.stringify({ deny: [...Object.keys(slips), ...sound] }) });
+  expect((await run(['list'])).stderr.trimEnd().split('\n')).toEqual(
+    Object.entries(slips).map(
+      ([rule, meant]) => `warning: The deny rule ${rule} matches nothing. Did you mean ${meant}?`,
+    ),
+  );
+});
+
+test('the model learns why a tool that it wrote is missing, and can use it once it is mended', async () => {
+  const { run, server } = await sandboxWithModel();
+  const saving = (data: string) => ({
+    calls: [{ name: 'file_write', input: { filename: 'tools/hello.py', data } }],
+  });
+  server.script(
+    saving('def hello(:'),
+    saving('def hello():\n    return "hi"\n'),
+    saving(hello['tools/hello.py']),
+    { calls: [{ name: 'hello', input: {} }] },
+    'Done.',
+  );
+  await run(['--trust', '--yes', 'Write yourself a tool']);
+  const [broken, plain, mended, used] = server.requests.slice(1).map(({ results }) => results.at(-1));
+  expect(broken).toContain('tools/hello.py:1: SyntaxError');
+  expect(plain).toContain('get_NAME_tool()');
+  expect(mended).not.toContain('problem');
+  expect(used).toBe('hi');
+});

@@ -11,6 +11,7 @@ import { projectQuestions } from '../terminal/project-questions.ts';
 import { canAsk } from '../terminal/questions.ts';
 import { approvalPolicy } from './calls/approval-policy.ts';
 import { type SharedCallOptions, sharedCallOptions } from './calls/call-options.ts';
+import { ruleSlips } from './calls/rule-slips.ts';
 import { type CommandTracing, openTracing } from './tracing.ts';
 
 /** What a command works with: the tools that the flags and the folder bring, and the user's rules for them. */
@@ -129,6 +130,9 @@ async function openWorkspace(
   await named?.open(workspace, toolbox ?? (await openBuiltins()));
   if (warnings) project.notices.forEach(note);
   if (warnings) workspace.problems().forEach(workspace.showProblem);
+  // Where tools were left out on purpose, a rule for one of them is no slip.
+  const hasAllTools = toolbox && !flags.tool && !flags.toolbox;
+  if (warnings && hasAllTools) for (const slip of ruleSlips(policy, registry.list())) warn(slip);
   return workspace;
 }
 
