@@ -81,20 +81,24 @@ test('a rule that matches nothing because of a slip gets a warning with the like
 
 test('the model learns why a tool that it wrote is missing, and can use it once it is mended', async () => {
   const { run, server } = await sandboxWithModel();
-  const saving = (data: string) => ({
-    calls: [{ name: 'file_write', input: { filename: 'tools/hello.py', data } }],
+  const saving = (data: string, filename = 'tools/hello.py') => ({
+    calls: [{ name: 'file_write', input: { filename, data } }],
   });
   server.script(
     saving('def hello(:'),
     saving('def hello():\n    return "hi"\n'),
     saving(hello['tools/hello.py']),
     { calls: [{ name: 'hello', input: {} }] },
+    saving('export const bye = () => 1;', 'tools/bye.js'),
     'Done.',
   );
   await run(['--trust', '--yes', 'Write yourself a tool']);
-  const [broken, plain, mended, used] = server.requests.slice(1).map(({ results }) => results.at(-1));
+  const [broken, plain, mended, used, unmarked] = server.requests
+    .slice(1)
+    .map(({ results }) => results.at(-1));
   expect(broken).toContain('tools/hello.py:1: SyntaxError');
   expect(plain).toContain('get_NAME_tool()');
   expect(mended).not.toContain('problem');
   expect(used).toBe('hi');
+  expect(unmarked).toMatch(/tools\/bye\.js: .*@doc-code-tool/);
 });

@@ -20,6 +20,13 @@ export async function loadTools(
   return typeof paths === 'string' ? (sources[0] as ToolsSource) : sources;
 }
 
+/** Loads a folder that has only just appeared, so that each of its files counts as newly written. */
+export async function loadNewFolder(path: string, options: LoadOptions): Promise<ToolSource<Tool>> {
+  const source = new ToolsSource(path, options, scriptLoader(options), new Set());
+  await source.refresh();
+  return source;
+}
+
 /** Gathers the files that sources ask for at the same moment into one load. */
 function scriptLoader({ cacheDir, startTimeoutMs }: LoadOptions): LoadScripts {
   let batch: { files: string[]; loaded: Promise<ToolSource<Tool>[]> } | undefined;

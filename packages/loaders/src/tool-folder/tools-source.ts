@@ -31,7 +31,8 @@ export class ToolsSource implements ToolSource<Tool> {
   #firstFiles: Set<string> | undefined;
   #refreshing: Promise<void> = Promise.resolve();
 
-  constructor(label: string, options: LoadOptions, loadScripts: LoadScripts) {
+  /** `firstFiles` are those that are not new. By default, all that the first refresh finds. */
+  constructor(label: string, options: LoadOptions, loadScripts: LoadScripts, firstFiles?: Set<string>) {
     const cwd = resolve(options.cwd ?? '');
     const path = resolve(cwd, label);
     const isFolder = statOf(path)?.isDirectory() ?? !/\.\w+$/.test(basename(path));
@@ -42,6 +43,7 @@ export class ToolsSource implements ToolSource<Tool> {
     this.#isFolder = isFolder;
     this.#options = options;
     this.#loadScripts = loadScripts;
+    this.#firstFiles = firstFiles;
     const usePytool = `has no get_*_tool() function. To make tools of its plain functions, use --pytool ${label}`;
     this.#python = new PythonSource(
       {

@@ -40,9 +40,11 @@ export async function startTools(
 
 /** The project's `./tools`, which may appear at any time. */
 async function startFoundTools(layout: Layout, trusted: boolean, options: LoadOptions): Promise<ToolSource> {
+  const wasThere = isFolder(layout.usual.tools);
   const source = new LateSource(LABEL, async () => {
     if (!isFolder(layout.usual.tools)) return undefined;
-    if (trusted) return (await import('@toolspan/loaders')).loadTools(LABEL, options);
+    if (trusted && wasThere) return (await import('@toolspan/loaders')).loadTools(LABEL, options);
+    if (trusted) return (await import('@toolspan/loaders/internal')).loadNewFolder(LABEL, options);
     const message = './tools has new code, and this folder is not trusted. Start toolspan again to trust it.';
     return (await toolFindings(layout)).length ? { source: LABEL, message } : undefined;
   });
