@@ -1,8 +1,8 @@
 import { basename, dirname, resolve } from 'node:path';
 import type { Problem, Tool, ToolSource } from '@toolspan/tools-generics';
 import { SPEC, specOf } from '@toolspan/tools-generics/internal';
+import { displayPath, statOf } from 'toolspan-system/paths';
 import type { LoadOptions } from '../load-options.ts';
-import { displayPath, statOf } from '../paths.ts';
 import { PythonSource } from '../python/python-source.ts';
 import { type FolderFiles, PYTHON_FILE, SCRIPT_FILE, walkFolder } from './walk-folder.ts';
 
@@ -78,7 +78,7 @@ export class ToolsSource implements ToolSource<Tool> {
     this.#files = this.#isFolder ? walkFolder(this.#path) : filesOfPath(this.#path);
     this.#firstFiles ??= new Set([...this.#files.python, ...this.#files.script]);
     for (const file of this.#files.skipped.filter((file) => !before.skipped.includes(file))) {
-      const shown = displayPath(file, this.#cwd);
+      const shown = displayPath(this.#cwd, file);
       const notice = `Skipped ${shown}: a top-level *_tools.py is not loaded. Rename it, or move it into a subfolder.`;
       this.#options.onLog?.(notice, this.label);
     }
@@ -113,7 +113,7 @@ export class ToolsSource implements ToolSource<Tool> {
       return source && !source.tools.length && !source.problems?.length;
     });
     if (this.#isFolder) {
-      const shown = (path: string): string => displayPath(path, this.#cwd);
+      const shown = (path: string): string => displayPath(this.#cwd, path);
       return [
         ...unreadable.map(({ folder, cause }) => `${shown(folder)}: cannot be read (${cause}).`),
         ...empty.filter((file) => this.#isNew(file)).map((file) => `${shown(file)}: ${EMPTY_SCRIPT}`),
