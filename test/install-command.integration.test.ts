@@ -94,14 +94,8 @@ describe('a git URL', () => {
       await run('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], repository);
 
     const prefix = join(scratch, 'global');
-    await npm([
-      'install',
-      '--global',
-      '--install-links',
-      '--prefix',
-      prefix,
-      `git+${pathToFileURL(repository)}`,
-    ]);
+    const tarball = await npm(['pack', '--silent', `git+${pathToFileURL(repository)}`]);
+    await npm(['install', '--global', '--prefix', prefix, tarball.trim()]);
     const builds = readdirSync(
       join(prefix, 'lib/node_modules/toolspan-workspace/node_modules/@node-llama-cpp'),
     );
