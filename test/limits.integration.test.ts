@@ -41,9 +41,11 @@ const tools = {
   text: ({ size }) => 'x'.repeat(size),
   wait: ({ seconds }) => new Promise((done) => setTimeout(done, seconds * 1000, 'done')),
   async flood(_, id) {
+    lines.pause();
     process.stdout.write('{"jsonrpc":"2.0","id":' + id + ',"result":{"content":[{"type":"text","text":"');
     for (let sent = 0; sent < 2000; sent++) if (!process.stdout.write('x'.repeat(1e6))) await once(process.stdout, 'drain');
     process.stdout.write('"}]}}\\n');
+    lines.resume();
   },
 };
 const many = Array.from({ length: Number(process.argv[2] ?? 0) }, (_, index) => 'tool_' + index);
@@ -55,7 +57,7 @@ const methods = {
     return output && { content: [{ type: 'text', text: String(output) }] };
   },
 };
-createInterface({ input: process.stdin }).on('line', async (line) => {
+const lines = createInterface({ input: process.stdin }).on('line', async (line) => {
   const { id, method, params } = JSON.parse(line);
   if (id === undefined) return;
   const answer = methods[method] ? { result: await methods[method](params, id) } : { error: { code: -32601, message: method } };

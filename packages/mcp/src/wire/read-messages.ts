@@ -7,9 +7,12 @@ export interface MessageListener {
   onMessage(message: JSONRPCMessage): void;
   /** A line that is not a message, such as a banner. */
   onNoise(line: string): void;
-  /** A message past the limit is dropped. Its `id` is given if it stands at either end, as soon as it is known. */
+  /** A message past the limit is dropped. Its `id` is given if it stands at either end. */
   onOversize(id: string | number | undefined): void;
-  /** A line is so far past the limit that it may never end. */
+  /**
+   * A line is so far past the limit that it may never end. A listener that hangs up then hears of an oversize message
+   * only at its end, or it would send another request meanwhile, and lose that one too. Others hear at once.
+   */
   onEndless?(): void;
 }
 
@@ -25,17 +28,20 @@ export function readMessages(stream: Readable, listener: MessageListener): void 
   /** The line so far. Past the limit, only its end. */
   let pieces: Buffer[] = [];
   let size = 0;
-  let refused = false;
+  let leadingId: string | number | undefined;
+
+  const isToldEarly = (): boolean => leadingId !== undefined && !listener.onEndless;
 
   function add(piece: Buffer): void {
     const passes = (limit: number): boolean => size > limit && size - piece.length <= limit;
     pieces.push(piece);
     size += piece.length;
     if (size <= maxBytes) return;
-    const id = passes(maxBytes) ? idIn(Buffer.concat(pieces, EDGE_BYTES).toString(), ID_AT_START) : undefined;
+    if (passes(maxBytes)) {
+      leadingId = idIn(Buffer.concat(pieces, EDGE_BYTES).toString(), ID_AT_START);
+      if (isToldEarly()) listener.onOversize(leadingId);
+    }
     pieces = [Buffer.concat(pieces.slice(-EDGE_BYTES).map(endOf)).subarray(-EDGE_BYTES)];
-    refused ||= id !== undefined;
-    if (id !== undefined) listener.onOversize(id);
     if (passes(maxBytes * ENDLESS_TIMES_LIMIT)) listener.onEndless?.();
   }
 
@@ -43,9 +49,9 @@ export function readMessages(stream: Readable, listener: MessageListener): void 
     const line = (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces)).toString();
     pieces = [];
     if (size <= maxBytes) deliver(line, listener);
-    else if (!refused) listener.onOversize(idIn(line, ID_AT_END));
+    else if (!isToldEarly()) listener.onOversize(leadingId ?? idIn(line, ID_AT_END));
     size = 0;
-    refused = false;
+    leadingId = undefined;
   }
 
   stream.on('data', (data: Buffer | string) => {
