@@ -155,6 +155,16 @@ describe('the chat, piped', () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining('larger than 16 MiB')]);
   });
 
+  it('shows the last exchange of a conversation that it goes on with, and forgets it on /clear', async () => {
+    const { server, run } = await sandboxWithModel();
+    server.script('One.', `Two,\nand ${'so on '.repeat(100)}`, 'Three.');
+    await run(['-i', '--only'], { input: 'first\nsecond\n/save kept' });
+    const { stderr } = await run(['-i', '--only', '--resume'], { input: '/clear\nthird\n/load kept' });
+    const exchange = / messages\.\n {2}You: second\n {2}Model: Two, and [so n]{230}…\n/g;
+    expect(stderr.match(exchange)).toHaveLength(2);
+    expect(prompts(server.requests[2])).toEqual(['third']);
+  });
+
   it('is plain, and has its commands', async () => {
     const skill = '---\nname: rhyme\ndescription: Answer in verse\n---\nRhyme about $ARGUMENTS.';
     const { server, run } = await sandboxWithModel({ '.agents/skills/rhyme/SKILL.md': skill });

@@ -6,6 +6,7 @@ import { RunView } from '../terminal/run-view.ts';
 import { openModelFor } from '../wiring/models/open-model.ts';
 import type { Workspace } from '../wiring/workspace.ts';
 import { ChatState } from './chat-state.ts';
+import { showLastExchange } from './last-exchange.ts';
 import { lineEditor } from './line-editor.ts';
 import { commandNames, runSlashCommand } from './slash-commands.ts';
 import { takeKeyboard } from './take-keyboard.ts';
@@ -30,6 +31,7 @@ export async function chat(
   note(`toolspan · ${model.id} · ${registry.list().length} tools · /help for commands, Ctrl-D to leave`);
   if (conversation.messages.length)
     note(`Resumed ${conversation.id}, with ${conversation.messages.length} messages.`);
+  showLastExchange(conversation.messages);
   const releaseKeyboard = takeKeyboard();
   try {
     for (let line = firstPrompt || (await read()); line !== undefined; line = await read()) {

@@ -6,6 +6,7 @@ import { formatCount } from '../terminal/style.ts';
 import { openModel } from '../wiring/models/open-model.ts';
 import { conversationStore, openConversation } from '../wiring/runs/open-conversation.ts';
 import type { ChatState } from './chat-state.ts';
+import { showLastExchange } from './last-exchange.ts';
 import { loadCopy, saveCopy } from './saved-copies.ts';
 
 interface SlashCommand {
@@ -15,6 +16,7 @@ interface SlashCommand {
 }
 
 const RECENT_CONVERSATIONS = 10;
+const ALIASES = new Map(Object.entries({ clear: 'reset', quit: 'exit' }));
 
 const COMMANDS = new Map<string, SlashCommand>(
   Object.entries({
@@ -25,7 +27,7 @@ const COMMANDS = new Map<string, SlashCommand>(
     },
     skills: { help: 'list the skills; start one with /NAME [ARGUMENTS]', run: showSkills },
     model: { argument: '[MODEL]', help: 'show the model, or go on with another', run: switchModel },
-    reset: { help: 'start a new conversation', run: reset },
+    reset: { help: 'start a new conversation; so does /clear', run: reset },
     stats: { help: 'show the tokens and calls so far', run: showStats },
     save: { argument: '[FILE]', help: 'write a copy of the conversation', run: save },
     load: { argument: '[ID|FILE]', help: 'go on with another conversation, or list them', run: load },
@@ -50,7 +52,7 @@ export async function runSlashCommand(
   await registry.refresh();
   problems().forEach(showProblem);
 
-  const command = COMMANDS.get(name === 'quit' ? 'exit' : name);
+  const command = COMMANDS.get(ALIASES.get(name) ?? name);
   if (command) return command.run(state, argument, signal);
   const skillName = name.replace(/^skill:/, '');
   if (skills?.skills.some((skill) => skill.name === skillName))
@@ -115,6 +117,7 @@ async function load(state: ChatState, name: string): Promise<void> {
     loadCopy(name) ?? (name === state.conversation.id ? state.conversation : openConversation(name));
   await state.switchTo({ conversation });
   note(`Loaded ${conversation.messages.length} messages.`);
+  showLastExchange(conversation.messages);
 }
 
 async function compact({ agent, view }: ChatState, _argument: string, signal: AbortSignal): Promise<void> {
