@@ -89,6 +89,19 @@ it('still reads UTF-8 that was cut inside its last letter', async () => {
   expect(asked).toEqual(['Köln', 'Caf\ufffd']);
 });
 
+it('loses only the stray byte in the middle of UTF-8', async () => {
+  const parts = [Buffer.from('city\nKöln\nOs'), Buffer.of(0xff), Buffer.from('lo\nMálaga\n')];
+  const { run, asked } = project(Buffer.concat(parts));
+  await run();
+  expect(asked).toEqual(['Köln', 'Os\ufffdlo', 'Málaga']);
+});
+
+it('reads Windows-1252 in which a pair of letters happens to be UTF-8', async () => {
+  const { run, asked } = project(Buffer.from('city\nKöln\n»Gruß«\n', 'latin1'));
+  await run();
+  expect(asked).toEqual(['Köln', '»Gruß«']);
+});
+
 it('takes a header whose first column has no name, as pandas writes it', async () => {
   const { run } = project(',town,zip\n0,Oslo,1\n1,Rome,2\n');
   await expect(run()).rejects.toThrow('The columns are "town", "zip"');

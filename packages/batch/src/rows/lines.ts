@@ -1,4 +1,3 @@
-import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { TextDecoder } from 'node:util';
 
@@ -27,7 +26,7 @@ function* chunksOf(file: string): Generator<Buffer, void> {
 
 export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'windows-1252';
 
-/** Makes the same choice as `decodeText`, without holding the file. Throws if it is a spreadsheet's own format. */
+/** Tells a file's encoding without holding the file. Throws if it is a spreadsheet's own format. */
 export function encodingOf(file: string): Encoding {
   const [head = Buffer.alloc(0)] = chunksOf(file);
   const start = head.toString('hex', 0, 4);
@@ -36,18 +35,28 @@ export function encodingOf(file: string): Encoding {
   if (start.startsWith('fffe') || (head[0] && head[1] === 0)) return 'utf-16le';
   if (start.startsWith('feff') || (head[0] === 0 && head[1])) return 'utf-16be';
   if (start.startsWith('efbbbf')) return 'utf-8-bom';
-  // A chunk may end inside a character, whose start is then checked with the next chunk.
-  let open = Buffer.alloc(0);
-  let isPlain = true;
-  for (const chunk of chunksOf(file)) {
-    const bytes = Buffer.concat([open, chunk]);
-    const held = [0, 1, 2, 3].find((count) => isUtf8(bytes.subarray(0, bytes.length - count)));
-    if (held === undefined) return 'windows-1252';
-    isPlain &&= isAscii(bytes.subarray(0, bytes.length - held));
-    open = bytes.subarray(bytes.length - held);
+  return isUtf8(file) || isMostlyUtf8(file) ? 'utf-8' : 'windows-1252';
+}
+
+function isUtf8(file: string): boolean {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  try {
+    for (const chunk of chunksOf(file)) decoder.decode(chunk, { stream: true });
+    decoder.decode();
+    return true;
+  } catch {
+    return false;
   }
-  // Bytes left over are a last "é" in Windows-1252, unless they end UTF-8 that was cut short.
-  return open.length && isPlain ? 'windows-1252' : 'utf-8';
+}
+
+/** Windows-1252 is seldom valid UTF-8 by chance, so a few stray bytes must not garble all the other letters. */
+function isMostlyUtf8(file: string): boolean {
+  const decoder = new TextDecoder();
+  let lead = 0;
+  for (const chunk of chunksOf(file))
+    for (const [letter] of decoder.decode(chunk, { stream: true }).matchAll(/\P{ASCII}/gu))
+      lead += letter === '\ufffd' ? -1 : 1;
+  return lead >= decoder.decode().length;
 }
 
 /** A file's lines, whichever way they end. One that is too long is given as soon as that is known. */
