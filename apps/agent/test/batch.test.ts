@@ -129,6 +129,7 @@ def pay(order: str):
   const args = ['--call', 'pay', '--pytool', 'pay.py', '--ask', 'pay(large)'];
   const { sees, type, screen } = inTerminal(box, ['batch', 'in.csv', '--out', 'out.jsonl', ...args]);
   await sees(/\[n\] no:$/);
+  expect(screen()).toContain('pay needs your approval for row 2');
   box.write('asked', '');
   await vi.waitFor(() => expect(results(box.cwd)).toHaveLength(1), 30_000);
   type('y\r');

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { createAgent } from '@toolspan/loop';
 import { scriptedModel } from '@toolspan/testing';
 import { type AgentHandle, type Message, textOf } from '@toolspan/tools-generics';
@@ -240,4 +241,12 @@ describe('the agent handle', () => {
     expect(await output('look')).toEqual([]);
     expect((await call('ask')).error?.message).toContain('-m MODEL');
   });
+});
+
+it("runs a nested prompt in its own call's async context", async () => {
+  const { call } = await withAgent('\n      def ask(): return agent.run("Who?")');
+  const owner = new AsyncLocalStorage<string>();
+  const agent = { ...detachedAgent(), run: async () => owner.getStore() ?? 'nobody' };
+  const calls = ['Ann', 'Bo'].map((name) => owner.run(name, () => call('ask', {}, { agent })));
+  expect((await Promise.all(calls)).map(({ output }) => output)).toEqual(['Ann', 'Bo']);
 });

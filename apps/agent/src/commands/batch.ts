@@ -3,6 +3,7 @@ import { type BatchSummary, type Job, runBatch, Throttle } from '@toolspan/batch
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
+import { askingRow } from '../terminal/asking-row.ts';
 import { batchView } from '../terminal/batch-view.ts';
 import { note, printJson, report, warn } from '../terminal/output.ts';
 import { formatCount } from '../terminal/style.ts';
@@ -28,7 +29,7 @@ export async function run(invocation: Invocation): Promise<number> {
     const summary = await runBatch({
       input,
       out,
-      job,
+      job: workspace.policy.prompt ? namingRows(job) : job,
       rows,
       concurrency: flags.concurrency,
       // Where this process makes no model request for the row, the rate is that of rows.
@@ -62,6 +63,10 @@ export async function run(invocation: Invocation): Promise<number> {
   return withWorkspace(invocation, options, async (workspace) =>
     runJob(await localJob(workspace), workspace),
   );
+}
+
+function namingRows(job: Job): Job {
+  return { ...job, perform: (task, context) => askingRow.run(context.row, () => job.perform(task, context)) };
 }
 
 /** Gives the results file. */

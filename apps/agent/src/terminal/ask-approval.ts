@@ -1,4 +1,5 @@
 import type { ApprovalAnswer, ApprovalRequest } from '@toolspan/tools-generics';
+import { askingRow } from './asking-row.ts';
 import { markPreviewed } from './call-view.ts';
 import { paintDiff } from './diff.ts';
 import { printToStderr } from './output.ts';
@@ -11,6 +12,8 @@ const PREVIEW_LINES = 60;
 
 /** Shows what a call would do, and takes once, always, or no with a reason. */
 export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | undefined> {
+  const row = askingRow.getStore();
+  const where = row === undefined ? '' : ` for row ${row}`;
   return dialogue(async (ask) => {
     if (request.signal?.aborted) return undefined;
     const { tool, review } = request;
@@ -19,7 +22,7 @@ export function askApproval(request: ApprovalRequest): Promise<ApprovalAnswer | 
     const rest = review.preview?.kind === 'command' ? [] : lines.splice(PREVIEW_LINES);
     const why = review.reason ? `: ${revealed(review.reason)}` : '';
     printToStderr(
-      `\n${paint('bold', `${revealed(tool.name)} needs your approval`)}${why}\n${indented(lines)}`,
+      `\n${paint('bold', `${revealed(tool.name)} needs your approval${where}`)}${why}\n${indented(lines)}`,
     );
     if (rest.length) printToStderr(paint('dim', `  … and ${rest.length} more lines; m shows them\n`));
 

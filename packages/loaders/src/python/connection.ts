@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { type CallContext, type Json, toolError } from '@toolspan/tools-generics';
 import { messageOf } from '@toolspan/tools-generics/internal';
 import { AgentBridge, type Duplicates } from './agent-bridge.ts';
@@ -30,6 +31,8 @@ export interface Ended {
 
 interface Pending {
   caller: Caller;
+  /** The caller's async context. Messages arrive in that of whoever started the process. */
+  origin: AsyncResource;
   onMain: boolean;
   settle(outcome: Result | Ended): void;
   bridge?: AgentBridge;
@@ -81,7 +84,13 @@ export class Connection {
     const onMain = lane !== 'side' && (this.#onMain === 0 || (lane === 'main' && this.#nestedRuns === 0));
     this.#process.send({ id, ...request }, onMain);
     if (onMain) this.#onMain++;
-    this.#pending.set(id, { caller, onMain, settle, printedChars: 0 });
+    this.#pending.set(id, {
+      caller,
+      origin: new AsyncResource('PythonRequest'),
+      onMain,
+      settle,
+      printedChars: 0,
+    });
     this.#process.hold(true);
     return id;
   }
@@ -145,7 +154,11 @@ export class Connection {
       if (!pending || pending.abandoned) throw toolError('The call that this work belongs to has ended.');
       const { agent } = pending.caller;
       pending.bridge ??= new AgentBridge(agent, this.#duplicates, this.#setting.firstPrompts.of(agent));
-      const value: Json = await pending.bridge.answer(question);
+      const value: Json = await pending.origin.runInAsyncScope(
+        pending.bridge.answer,
+        pending.bridge,
+        question,
+      );
       this.#process.send({ op: 'reply', id, value });
     } catch (error) {
       this.#process.send({ op: 'reply', id, error: messageOf(error) });
