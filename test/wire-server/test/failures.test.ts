@@ -153,6 +153,7 @@ describe.each(WIRES)('%s', (wire) => {
   test.each([
     [{ baseURL: '', apiKey: null }, `needs a key. Set ${keyVariable}`],
     [{ baseURL: 'localhost:11434' }, 'http://'],
+    [{ baseURL: 'http://ann:secret@localhost/v1' }, 'has a user or password'],
     [{ apiKey: 'sk-abc\u200bdef' }, 'Copy it into'],
   ])('settings that cannot work fail before anything is sent: %j', async (options, advice) => {
     vi.stubEnv(keyVariable.replace('API_KEY', 'BASE_URL'), '');

@@ -38,6 +38,14 @@ export function checkEndpoint({ service, baseURL, apiKey, headers, isOfficial }:
     const advice = `Set ${service.urlVariable} to an address that starts with http:// or https://.`;
     throw new ModelError('connection', `The model's base URL is not a web address. ${advice}`);
   }
+  const { username, password } = new URL(baseURL);
+  if (username || password) {
+    const advice = `Take it out of ${service.urlVariable}, and put the server's key in ${service.keyVariable}.`;
+    throw new ModelError(
+      'auth',
+      `The model's base URL has a user or password, which cannot be sent. ${advice}`,
+    );
+  }
   if (apiKey && /[^ -~]/.test(apiKey)) {
     throw new ModelError(
       'auth',
@@ -58,9 +66,9 @@ export function addressOf(endpoint: Endpoint): string {
 
 /** A server's words as one short line, with no key and no control character in it. */
 export function quote(text: string, endpoint: Endpoint): string {
-  const { password, searchParams } = new URL(endpoint.baseURL);
+  const { searchParams } = new URL(endpoint.baseURL);
   const sent = Object.values(endpoint.headers).map((value) => value.replace(/^(Bearer|Basic) /i, ''));
-  const others = [...sent, password, ...searchParams.values()].filter(({ length }) => length >= 8);
+  const others = [...sent, ...searchParams.values()].filter(({ length }) => length >= 8);
   let line = text;
   for (const secret of [endpoint.apiKey ?? '', ...others].filter(Boolean)) {
     const escaped = secret.replace(/\W/g, '\\$&');
