@@ -81,17 +81,19 @@ describe('a bad file is a problem with its line, and the others load', () => {
     },
   );
 
-  test('a source file past 8 MiB is not compiled, but data may be larger', async () => {
-    const padding = ' '.repeat(8 * 2 ** 20);
+  test('a source file past 1 MiB is not compiled, but data and declarations may be larger', async () => {
+    const padding = ' '.repeat(2 ** 20);
     const { call, problems } = await load(
       {
         'big.ts': ONE + padding,
-        'a.ts': `import data from './data.json'; ${MARK} export const f = () => data;`,
+        'a.ts': `import data from './data.json'; import type { Id } from './types';
+          ${MARK} export const f = (_id?: Id) => data;`,
+        'types.d.ts': `export type Id = string;${padding}`,
         'data.json': `[1]${padding}`,
       },
       ['big.ts', 'a.ts'],
     );
-    expect(problems()).toEqual([expect.stringContaining('big.ts:1: the file is larger than 8 MiB')]);
+    expect(problems()).toEqual([expect.stringContaining('big.ts:1: the file is larger than 1 MiB')]);
     expect(await call('f')).toEqual([1]);
   });
 

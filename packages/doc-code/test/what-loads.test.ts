@@ -93,6 +93,17 @@ describe('what loads', () => {
     expect([await tool('typed').execute({ a: 1 }), await tool('own').execute({ a: 2 })]).toEqual([2, 3]);
   });
 
+  test('factoryTool may be imported under another name', async () => {
+    const { tool } = await load({
+      'a.ts': `import { factoryTool as make } from '@toolspan/tools-generics';
+        export const top = make('top', (a: number) => a);
+        function build() { return make('inner', (a: number) => a); }
+        export const built = build();`,
+    });
+    for (const name of ['top', 'inner'])
+      expect(tool(name).inputSchema.properties).toEqual({ a: { type: 'number' } });
+  });
+
   test.each([false, true])('a decorator, with experimentalDecorators %s', async (experimentalDecorators) => {
     const { tool } = await load({
       'a.ts': `${CORE} ${marked()} @DocTool({ name: 'greet', purpose: 'Greets' })

@@ -3,6 +3,8 @@ import { type Comment, commentOn, commentsBefore, MARKER, merge, NO_COMMENT, tag
 import { mayHoldTools } from './may-hold-tools.ts';
 import { hasModifier, ts } from './typescript.ts';
 
+const FACTORY = /\b(factoryTool|wrapMCPTool)$/;
+
 /** A declaration, or an unnamed expression that is exported or stored, which can carry a spec. */
 export type Holder = TS.FunctionDeclaration | TS.ClassDeclaration | TS.VariableDeclaration | TS.Expression;
 
@@ -27,6 +29,8 @@ export function findTools(
   const isCallable = (holder: Holder) => checker.getTypeAtLocation(holder).getCallSignatures().length > 0;
   const isBuilt = ({ holder }: Candidate) =>
     (ts.isClassLike(holder) || factoryCallOf(holder)?.factory === 'factoryTool') && useOf(checker, holder);
+  const mayHoldMore = (text: string) =>
+    mayHoldTools(text) || [...renamedIn(file).keys()].some((name) => text.includes(`${name}(`));
 
   function visit(node: TS.Node): void {
     if (
@@ -47,7 +51,7 @@ export function findTools(
       if (inline) all.push({ ...inline, comment: commentOn(node), isMarked: false });
     }
     // Function bodies are most of a file, and `a + b + …` is as deep as it is long. They seldom hold a tool.
-    if (!(ts.isBlock(node) || ts.isBinaryExpression(node)) || mayHoldTools(node.getFullText()))
+    if (!(ts.isBlock(node) || ts.isBinaryExpression(node)) || mayHoldMore(node.getFullText()))
       ts.forEachChild(node, visit);
   }
 
@@ -148,8 +152,30 @@ export function useOf(checker: TS.TypeChecker, holder: Holder): TS.Symbol | unde
 export function factoryCallOf(holder: Holder): { call: TS.CallExpression; factory: string } | undefined {
   const call = expressionOf(holder);
   if (!call || !ts.isCallExpression(call)) return undefined;
-  const factory = /\b(factoryTool|wrapMCPTool)$/.exec(call.expression.getText())?.[0];
+  const factory = FACTORY.exec(calleeOf(call))?.[0];
   return factory ? { call, factory } : undefined;
+}
+
+function calleeOf(call: TS.CallExpression): string {
+  const written = call.expression.getText();
+  return renamedIn(call.getSourceFile()).get(written) ?? written;
+}
+
+const renamed = new WeakMap<TS.SourceFile, Map<string, string>>();
+
+/** The factories that a file imports under other names, by those names. */
+function renamedIn(file: TS.SourceFile): Map<string, string> {
+  let names = renamed.get(file);
+  if (!names) {
+    names = new Map();
+    for (const { importClause } of file.statements.filter(ts.isImportDeclaration)) {
+      const bindings = importClause?.namedBindings;
+      for (const { name, propertyName } of bindings && ts.isNamedImports(bindings) ? bindings.elements : [])
+        if (propertyName && FACTORY.test(propertyName.text)) names.set(name.text, propertyName.text);
+    }
+    renamed.set(file, names);
+  }
+  return names;
 }
 
 function isExported(holder: Holder): boolean {

@@ -1,4 +1,4 @@
-const SIGNS = /@doc-code-tool|\bfactoryTool\s*[(<]|\bextends\s+[\w$.]*Tool/;
+const SIGNS = /@doc-code-tool|\bfactoryTool(?:\s*[(<]|\s+as\s)|\bextends\s+[\w$.]*Tool/;
 
 /** A cheap test that spares most files the type checker. */
 export function mayHoldTools(text: string): boolean {

@@ -12,7 +12,10 @@ export interface Fingerprint {
   stamp: string;
 }
 
-export const TOO_LARGE: string = `the file is larger than ${formatSize(DEFAULT_MAX_FILE_BYTES)}, which is too much to compile. Move its data into a JSON file, or its code into a package.`;
+/** The compiler needs up to 400 times the size of dense code. Declarations are only parsed, and may be larger. */
+const MAX_SOURCE_BYTES = 2 ** 20;
+
+export const TOO_LARGE: string = `the file is larger than ${formatSize(MAX_SOURCE_BYTES)}, which is too much to compile. Move its data into a JSON file, or its code into a package.`;
 
 /** The coarsest clock of a common file system. A second save within one tick leaves the times as they were. */
 const CLOCK_TICK_MS = 2000;
@@ -24,7 +27,8 @@ export function readWithFingerprint(file: string): {
   isTooLarge: boolean;
 } {
   const stats = statsOf(file);
-  const isTooLarge = stats !== undefined && stats.size > DEFAULT_MAX_FILE_BYTES;
+  const maxBytes = /\.d\.[cm]?ts$/.test(file) ? DEFAULT_MAX_FILE_BYTES : MAX_SOURCE_BYTES;
+  const isTooLarge = stats !== undefined && stats.size > maxBytes;
   const bytes = stats?.isFile() && !isTooLarge ? attempt(() => readFileSync(file)) : undefined;
   const hash = isTooLarge ? `${stats.size} ${stats.mtimeMs}` : bytes ? hashOf(bytes) : '';
   return { text: bytes && decodeText(bytes), fingerprint: { file, hash, stamp: stampOf(stats) }, isTooLarge };

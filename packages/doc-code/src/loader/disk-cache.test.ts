@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../test/folder.ts';
@@ -31,4 +31,24 @@ test('an entry that is cut short, altered or replaced is a miss', () => {
     expect(readCached(folder.path(), compiled.file)).toBeUndefined();
   });
   fc.assert(isMiss, { seed: 7, numRuns: Number(process.env.RUNS ?? 300) });
+});
+
+test('writing an entry drops those that are over a month old', () => {
+  const folder = folderWith({ 'doc-code/old': '', 'doc-code/recent': '' });
+  const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
+  utimesSync(folder.path('doc-code/old'), daysAgo(31), daysAgo(31));
+  utimesSync(folder.path('doc-code/recent'), daysAgo(29), daysAgo(29));
+  const file = folder.path('a.ts');
+  writeCached(folder.path(), {
+    file,
+    mappings: '',
+    isAsync: false,
+    imports: [],
+    diagnostics: [],
+    dependencies: [],
+  });
+  expect(readdirSync(folder.path('doc-code')).sort()).toEqual([
+    expect.stringMatching(/^[\da-f]{16}$/),
+    'recent',
+  ]);
 });
