@@ -187,6 +187,24 @@ class ArgumentsTest(unittest.TestCase):
             with self.subTest(hint), self.assertRaisesRegex(Mismatch, message):
                 define(f"def f(x: {hint}): pass")[0].call({"x": given})
 
+    def test_bounds_hold_for_values_that_come_as_strings_without_pydantic(self):
+        bound = "class Bound:\n    def __init__(self, **bounds): vars(self).update(bounds)\n"
+        for hint, taken, refused in [
+            ("Decimal, Bound(gt=0, le=100)", ["5", "100"], ["0", "-5", "100.01"]),
+            ("Optional[Decimal], Bound(ge=0.1)", ["0.1", None], ["0.09"]),
+            ("Decimal, Bound(multiple_of=0.05)", ["1.15"], ["1.16", "1e999"]),
+            ("date, Bound(lt=date(2030, 1, 2))", ["2030-01-01"], ["2030-01-02"]),
+        ]:
+            signature, _ = define(f"{bound}def f(x: Annotated[{hint}]): return x")
+            for value in taken:
+                self.assertEqual(to_json(signature.call({"x": value})), value)
+            for value in refused:
+                with (
+                    self.subTest(value),
+                    self.assertRaisesRegex(Mismatch, "^x: expected (more|at|less|a mul)"),
+                ):
+                    signature.call({"x": value})
+
     def test_records_have_nested_schemas_and_arrive_as_instances(self):
         for postponed in (True, False):
             signature, module = define(

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import math
+import operator
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from ..results import is_loaded_instance
-from .shape import Convert, Mismatch, Schema, Shape
+from .shape import Convert, Mismatch, Schema, Shape, expected
 
 _CONSTRAINTS = {
     "gt": "exclusiveMinimum",
@@ -17,6 +19,13 @@ _CONSTRAINTS = {
     "le": "maximum",
     "multiple_of": "multipleOf",
     "pattern": "pattern",
+}
+_BOUNDS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    "gt": ("more than", operator.gt),
+    "ge": ("at least", operator.ge),
+    "lt": ("less than", operator.lt),
+    "le": ("at most", operator.le),
+    "multiple_of": ("a multiple of", lambda value, step: not value % step),
 }
 _SIZED = {"string": "Length", "array": "Items", "object": "Properties"}
 
@@ -95,15 +104,38 @@ def _enforced(shape: Shape, metadata: Any) -> Shape:
     """A schema has no validators, and its bounds do not reach a date, or a Decimal that comes as a string."""
     is_validator = hasattr(metadata, "__get_pydantic_core_schema__")
     is_rule = type(metadata).__module__.startswith(("pydantic", "annotated_types")) and not is_field(metadata)
-    if "pydantic" not in sys.modules or not (is_validator or is_rule):
-        return shape
-    pydantic = sys.modules["pydantic"]
+    pydantic: Any = sys.modules.get("pydantic")
+    if not (hasattr(pydantic, "AfterValidator") and (is_validator or is_rule)):
+        return _bounded(shape, metadata)
     try:
         converted = pydantic.AfterValidator(lambda value: shape.convert(value))
         check = _with_mismatches(pydantic.TypeAdapter(Annotated[Any, converted, metadata]).validate_python)
     except Exception:
-        return shape  # Pydantic 1, or a mark that only its own types can have, such as a discriminator.
+        return shape  # A mark that only Pydantic's own types can have, such as a discriminator.
     return Shape(shape.schema, lambda value: shape.convert(value) if value is None else check(value))
+
+
+def _bounded(shape: Shape, metadata: Any) -> Shape:
+    """Without Pydantic 2, checks bounds such as those of `annotated_types` on what is no JSON number."""
+    bounds = {name: getattr(metadata, name) for name in _BOUNDS if getattr(metadata, name, None) is not None}
+
+    def convert(given: object) -> Any:
+        value = shape.convert(given)
+        if value is None or isinstance(value, (int, float, str, list, dict)):
+            return value
+        for name, bound in bounds.items():
+            words, holds = _BOUNDS[name]
+            try:
+                # The float 0.1 is a little more than the Decimal 0.1 that its author meant.
+                is_float = type(bound) is float and math.isfinite(bound)
+                fits = holds(value, type(value)(str(bound)) if is_float else bound)
+            except (TypeError, ValueError, ArithmeticError):
+                fits = False
+            if not fits:
+                raise expected(f"{words} {bound}", given)
+        return value
+
+    return Shape(shape.schema, convert) if bounds else shape
 
 
 def _finite_part(schema: Schema) -> Schema:
