@@ -50,3 +50,11 @@ test('a change to a million lines is summed up', async () => {
     '1000000 lines become 0',
   );
 });
+
+test.each(['é', '€'])('the end of a million CRLF lines of %s is edited', async (letter) => {
+  const lines = `${letter}\r\n`.repeat(1_000_000);
+  const { output, bytes } = project({ log: `${lines}old\r\n` });
+  const diff = await output('file_edit', { filename: 'log', find: 'old', replace: 'new\ner' });
+  expect(diff).toContain(`@@ -999998,4 +999998,5 @@\n${` ${letter}\n`.repeat(3)}-old\n+new\n+er`);
+  expect(bytes('log').equals(Buffer.from(`${lines}new\r\ner\r\n`))).toBe(true);
+});

@@ -2,6 +2,9 @@ import { isUtf8 } from 'node:buffer';
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
 
+const LF = 0x0a;
+const CR = 0x0d;
+
 /** How much of a file's start tells text from binary data. */
 export const SNIFFED_BYTES = 8192;
 
@@ -45,22 +48,39 @@ export function encode(text: string, encoding: Encoding): Buffer {
 /** The commonest line end in a text, if it has any. */
 export function lineEndOf(text: string): string | undefined {
   if (!text.includes('\r')) return text.includes('\n') ? '\n' : undefined;
-  const crlf = countOf('\r\n', text);
-  const [lf, cr] = [countOf('\n', text) - crlf, countOf('\r', text) - crlf];
+  let [crlf, lf, cr] = [0, 0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    if (unit === LF) lf++;
+    else if (unit === CR && text.charCodeAt(at + 1) !== LF) cr++;
+    else if (unit === CR) {
+      crlf++;
+      at++;
+    }
+  }
   return crlf >= Math.max(lf, cr) ? '\r\n' : lf >= cr ? '\n' : '\r';
 }
 
-function countOf(part: string, text: string): number {
-  let count = 0;
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
-  return count;
+export function withLineEnds(text: string, lineEnd: string | undefined): string {
+  if (!lineEnd) return text;
+  const plain = text.includes('\r') ? withLineFeeds(text) : text;
+  if (lineEnd === '\n') return plain;
+  // In parts, since one replacement of millions of line ends takes many times the text's size in memory.
+  return (plain.match(/.{1,65536}/gs) ?? []).map((part) => part.split('\n').join(lineEnd)).join('');
 }
 
-export function withLineEnds(text: string, lineEnd: string | undefined): string {
-  if (!lineEnd || (lineEnd === '\n' && !text.includes('\r'))) return text;
-  // In parts, since one replacement of millions of line ends takes many times the text's size in memory.
-  const parts = text.match(/.{1,65536}(?:(?<=\r)\n)?/gs) ?? [];
-  return parts.map((part) => part.split(/\r\n?|\n/).join(lineEnd)).join('');
+/** Works in place on a copy of the code units: for millions of lines, a pattern takes ten times as long. */
+function withLineFeeds(text: string): string {
+  const encoding = /[\u0100-\uffff]/.test(text) ? 'utf16le' : 'latin1';
+  const bytes = Buffer.from(text, encoding);
+  const units = encoding === 'latin1' ? bytes : new Uint16Array(bytes.buffer, bytes.byteOffset, text.length);
+  let length = 0;
+  for (let at = 0; at < units.length; at++) {
+    const unit = units[at] as number;
+    if (unit === CR && units[at + 1] === LF) at++;
+    units[length++] = unit === CR ? LF : unit;
+  }
+  return bytes.toString(encoding, 0, length * units.BYTES_PER_ELEMENT);
 }
 
 /** A text as models see it: no byte order mark, and `\n` at the end of each line. */

@@ -70,7 +70,8 @@ function offsetsIn(saved: string): (plainOffset: number) => number {
   let inSaved = saved.startsWith('\ufeff') ? 1 : 0;
   let inPlain = 0;
   return (plainOffset) => {
-    for (; inPlain < plainOffset; inPlain++) inSaved += saved.startsWith('\r\n', inSaved) ? 2 : 1;
+    for (; inPlain < plainOffset; inPlain++)
+      inSaved += saved[inSaved] === '\r' && saved[inSaved + 1] === '\n' ? 2 : 1;
     return inSaved;
   };
 }
