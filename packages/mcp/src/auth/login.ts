@@ -64,7 +64,7 @@ export function createLogin(entry: UrlEntry, serverUrl: URL, setting: LoginSetti
       if (mayRenew && (await renewTokens(authorization))) return;
       if (onAuthorize && !inBackground) {
         return await setting.pause(() =>
-          logIn(authorization, (url) => onAuthorize(url, entry.name), init?.signal),
+          logIn(authorization, (url) => onAuthorize(url, entry.name ?? serverUrl.host), init?.signal),
         );
       }
     } catch (error) {

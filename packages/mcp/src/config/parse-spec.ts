@@ -18,7 +18,7 @@ export function parseMcpSpec(spec: string): McpServerConfig {
   return { ...entry, summary: describeServer(entry), fingerprint: fingerprintOf(text) };
 }
 
-function entryOf(text: string): McpServerEntry {
+function entryOf(text: string): McpServerEntry & { name: string } {
   const address = /^(?:localhost|127\.0\.0\.1):\d+(?:\/\S*)?$/.test(text) ? `http://${text}` : text;
   if (/^[a-z]+:\/\//i.test(address)) return { name: nameOfHost(checkedUrl(address)), url: address };
 

@@ -68,7 +68,7 @@ function isOfUsableSize(written: Written): boolean {
   }
 }
 
-function commandOf(outer: Written, folder: string): Omit<CommandEntry, 'name'> {
+function commandOf(outer: Written, folder: string): CommandEntry {
   // Zed nests the command's settings.
   const written = isRecord(outer.command)
     ? { ...outer, ...outer.command, command: outer.command.path }
@@ -95,7 +95,7 @@ function wordsOf(command: string, hasArgs: boolean, folder: string): string[] {
   return words;
 }
 
-function addressOf(url: string, written: Written): Omit<UrlEntry, 'name'> {
+function addressOf(url: string, written: Written): UrlEntry {
   const headers = table(written, 'headers', 'http_headers') ?? {};
   for (const [header, name] of Object.entries(table(written, 'env_http_headers') ?? {})) {
     headers[header] = `\${${name}}`;

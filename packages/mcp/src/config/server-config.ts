@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { isRecord } from '@toolspan/tools-generics/internal';
 
 interface CommonSettings {
-  /** The `SOURCE` in `SOURCE__NAME`. */
-  name: string;
+  /** The `SOURCE` in `SOURCE__NAME`. By default, the name that the server gives itself. */
+  name?: string | undefined;
   /** Globs of tools to hide. */
   deny?: readonly string[] | undefined;
   /** Globs of the only tools to show. */
@@ -54,6 +54,7 @@ export type McpServerEntry = CommandEntry | UrlEntry;
 
 /** An entry that was read from a config file or a command line. */
 export type McpServerConfig = McpServerEntry & {
+  name: string;
   /** One line that says what the entry would run or reach. Variables stay unexpanded, and secrets are hidden. */
   summary: string;
   /** Changes when the entry as written does, but not with its layout or with the values of its variables. */

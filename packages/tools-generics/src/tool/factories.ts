@@ -16,6 +16,17 @@ class FunctionTool<T extends ToolFunction> extends Tool<T> {
   }
 }
 
+/** A function's one object is its input. Other parameters become fields, whose names no type can tell. */
+type FunctionInput<T extends ToolFunction> =
+  Required<Parameters<T>> extends [infer Input extends Fields, CallContext?]
+    ? [Input] extends [Date | readonly unknown[]]
+      ? Fields
+      : Input
+    : Fields;
+
+// biome-ignore lint/suspicious/noExplicitAny: with `unknown`, an interface would not fit.
+type Fields = Record<string, any>;
+
 /**
  * Makes a tool of a function, under the function's own name if `name` is undefined. What doc-code found in its types
  * and comment fills in for `options`.
@@ -23,7 +34,7 @@ class FunctionTool<T extends ToolFunction> extends Tool<T> {
 export function factoryTool<T extends ToolFunction>(
   name: string | undefined,
   fn: T,
-  options: ToolOptions = {},
+  options: ToolOptions<FunctionInput<T>> = {},
 ): Tool<T> {
   return new FunctionTool(fn, { ...options, name });
 }

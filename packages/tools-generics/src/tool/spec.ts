@@ -25,7 +25,7 @@ export type Parameter =
   | { from: 'field'; name: string; rest?: boolean };
 
 /** What an author may say of a tool, besides its name and its function. */
-export interface ToolOptions {
+export interface ToolOptions<Input = never> {
   /** By default, made from the prompt. */
   description?: string;
   /** JSON Schema, or a Standard Schema such as zod's. */
@@ -38,7 +38,7 @@ export interface ToolOptions {
   /** Where it was written. */
   location?: { file: string; line?: number };
   /** Says what a valid input would do, for the user's rules and the approval prompt. It must change nothing. */
-  review?(input: never): CallReview | Promise<CallReview>;
+  review?(input: Input): CallReview | Promise<CallReview>;
 }
 
 /** All that is known of a tool besides its function. doc-code writes it. */

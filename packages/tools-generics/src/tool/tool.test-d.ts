@@ -1,6 +1,6 @@
 import { expectTypeOf, test } from 'vitest';
 import { z } from 'zod';
-import { DocCodeToolPrompt, factoryTool, Tool, wrapMCPTool } from '../index.ts';
+import { type CallContext, DocCodeToolPrompt, factoryTool, Tool, wrapMCPTool } from '../index.ts';
 
 declare function findOverdue(depot: string, options?: { limit?: number }): Promise<string[]>;
 
@@ -20,6 +20,21 @@ test("execute wraps a plain function's result in a promise", () => {
   expectTypeOf(factoryTool('length', (text: string) => text.length).execute).toEqualTypeOf<
     (text: string) => Promise<number>
   >();
+});
+
+test("a review's input is the function's one object, or else fields", () => {
+  interface Order {
+    id: string;
+  }
+  factoryTool('cancel', (order: Order, _context: CallContext) => order, {
+    review(input) {
+      expectTypeOf(input).toEqualTypeOf<Order>();
+      return {};
+    },
+  });
+  factoryTool('find', findOverdue, { review: ({ depot }) => ({ subjects: [depot] }) });
+  factoryTool('sum', (amounts: number[]) => amounts, { review: ({ amounts }) => ({ subjects: amounts }) });
+  factoryTool('cancel', (id: string) => id, { review: ({ id }: Order) => ({ subjects: [id] }) });
 });
 
 test("a handler's input comes from its zod schema", () => {
