@@ -14,6 +14,7 @@ export interface PreparedSchema {
 }
 
 const TYPES = new Set<unknown>(['null', 'boolean', 'integer', 'number', 'string', 'array', 'object']);
+const modernized = new WeakSet<JsonSchema>();
 const prepared = new WeakMap<JsonSchema, PreparedSchema>();
 
 /** Prepares a schema on first use. Nothing is compiled, so this needs no `eval`. */
@@ -36,7 +37,8 @@ function prepare(text: string): PreparedSchema {
       places ??= dereference(root);
       const target = places[part.__absolute_ref__ ?? part.__absolute_recursive_ref__ ?? reference];
       if (target === undefined) throw new Error(`The reference ${reference} points at nothing.`);
-      return target;
+      // It may stand under a keyword that holds no schemas by the standard, such as OpenAPI's `components`.
+      return isRecord(target) ? modernize(target) : target;
     },
     matches(pattern, subject) {
       if (!patterns.has(pattern)) patterns.set(pattern, compile(pattern));
@@ -45,9 +47,12 @@ function prepare(text: string): PreparedSchema {
   };
 }
 
-/** Rewrites the older and looser dialects that real servers send, so that they mean what their authors meant. */
-function modernize(original: JsonSchema): JsonSchema {
-  const schema = mapSubschemas(splitDependencies(original), modernize);
+/** Rewrites in place the older and looser dialects that real servers send, so that they mean what their authors meant. */
+function modernize(schema: JsonSchema): JsonSchema {
+  if (modernized.has(schema)) return schema;
+  modernized.add(schema);
+  splitDependencies(schema);
+  mapSubschemas(schema, modernize);
   for (const [flag, bound] of [
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],
@@ -64,14 +69,12 @@ function modernize(original: JsonSchema): JsonSchema {
   return schema;
 }
 
-function splitDependencies({ dependencies, ...schema }: JsonSchema): JsonSchema {
-  if (!isRecord(dependencies)) return schema;
-  const entries = Object.entries(dependencies);
-  return {
-    dependentRequired: Object.fromEntries(entries.filter(([, needs]) => Array.isArray(needs))),
-    dependentSchemas: Object.fromEntries(entries.filter(([, needs]) => !Array.isArray(needs))),
-    ...schema,
-  };
+function splitDependencies(schema: JsonSchema): void {
+  if (!isRecord(schema.dependencies)) return;
+  const entries = Object.entries(schema.dependencies);
+  schema.dependentRequired ??= Object.fromEntries(entries.filter(([, needs]) => Array.isArray(needs)));
+  schema.dependentSchemas ??= Object.fromEntries(entries.filter(([, needs]) => !Array.isArray(needs)));
+  delete schema.dependencies;
 }
 
 /** Other languages let any sign be escaped, as in `\:`. */

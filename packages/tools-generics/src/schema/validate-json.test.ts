@@ -46,6 +46,24 @@ describe('validate', () => {
     expect((await check(object({ a: field }, ['a']), { a: bad })).error.code).toBe('invalid_input');
   });
 
+  it('judges and repairs by a schema that a reference finds under any keyword', async () => {
+    const pet = object({
+      age: integer,
+      name: { type: 'string', nullable: true },
+      friend: { $ref: '#/components/schemas/Pet' },
+    });
+    const schema = {
+      ...object({ pet: { $ref: '#/components/schemas/Pet' } }),
+      components: { schemas: { Pet: pet } },
+    };
+    expect((await check(schema, { pet: { friend: { age: 'old' } } })).error.message).toContain(
+      'pet.friend.age: expected integer',
+    );
+    expect((await check(schema, { pet: { age: '3', name: null } })).output).toEqual({
+      pet: { age: 3, name: null },
+    });
+  });
+
   it.each([
     [
       { type: 'integer', minimum: 4, multipleOf: 2 },
