@@ -6,7 +6,7 @@ import { sandbox, sandboxWithModel } from './command.ts';
 
 const FILES = {
   'unruly.js': `import { writeFileSync } from 'node:fs';
-import { factoryTool } from '@toolspan/tools-generics';
+import { factoryTool, wrapMCPTool } from '@toolspan/tools-generics';
 export const quit = factoryTool('quit', async () => { await null; process.exit(0); });
 export const spin = factoryTool('spin', () => { for (;;); });
 export const fine = factoryTool('fine', () => 'fine');
@@ -15,6 +15,12 @@ export const later = factoryTool('later', async () => {
   writeFileSync('spinning', '');
   for (;;) await null;
 });
+const work = (ms) => { for (const end = Date.now() + ms; Date.now() < end; ); };
+export const steady = wrapMCPTool({ name: 'steady', handler(_, { progress }) {
+  for (let n = 0; n < 5; n++) { work(1000); progress(); }
+  return 'done';
+} });
+export const slow = factoryTool('slow', () => { work(1000); return 'done'; });
 export const deep = factoryTool('deep', () => JSON.parse('['.repeat(400) + '1,'.repeat(200_000) + '1' + ']'.repeat(400)));
 export const loud = factoryTool('loud', () => {
   for (const byte of Buffer.from('é\\x1b[2J\\n')) process.stdout.write(Uint8Array.of(byte));
@@ -51,6 +57,45 @@ it('stops a tool that loops after its first await, also in a batch', async () =>
   const { run, cwd } = sandbox({ ...FILES, 'in.jsonl': '{}\n' });
   await run(['batch', 'in.jsonl', '--out', 'out.jsonl', '--call', 'later', '--tool-timeout', '2', ...TOOLS]);
   expect(JSON.parse(readFileSync(join(cwd, 'out.jsonl'), 'utf8')).error.code).toBe('timeout');
+});
+
+it('lets a tool that never yields go on while it reports progress', async () => {
+  const { json } = await sandbox(FILES).run(['call', 'steady', '--tool-timeout', '2', ...TOOLS]);
+  expect(json().output).toBe('done');
+});
+
+it("leaves the compiler's work alone, however long it holds the thread", async () => {
+  const { run } = sandbox({
+    'node_modules/typescript/index.js': `exports.compile = () => new Promise((resolve) => setTimeout(() => {
+      for (const end = Date.now() + 5000; Date.now() < end; );
+      resolve('compiled');
+    }));`,
+    'unruly.js': `import { wrapMCPTool } from '@toolspan/tools-generics';
+      import compiler from './node_modules/typescript/index.js';
+      export const wait = wrapMCPTool({ name: 'wait', handler: (_, { pause }) => pause(compiler.compile) });`,
+  });
+  expect((await run(['call', 'wait', '--tool-timeout', '1', ...TOOLS])).json().output).toBe('compiled');
+});
+
+it('makes the call on a Node that starts no thread', async () => {
+  const { run } = sandbox({
+    ...FILES,
+    'no-threads.cjs': `require('node:worker_threads').Worker = function () { throw new Error('No threads.'); };`,
+  });
+  const { json, stderr } = await run(['call', 'fine', ...TOOLS], {
+    env: { NODE_OPTIONS: '-r ./no-threads.cjs' },
+  });
+  expect([json().output, stderr]).toEqual([
+    'fine',
+    expect.stringContaining('cannot be stopped: No threads.'),
+  ]);
+});
+
+it('does not add up the times of calls that hold the thread one after another', async () => {
+  const { server, run } = await sandboxWithModel(FILES);
+  server.script({ calls: Array(5).fill({ name: 'slow', input: {} }) }, 'Done.');
+  const { usedTools } = (await run([...TOOLS, '--tool-timeout', '3', 'Go'])).json();
+  expect(usedTools.map(({ output }) => output)).toEqual(Array(5).fill('done'));
 });
 
 it.each([

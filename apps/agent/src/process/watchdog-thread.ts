@@ -3,6 +3,10 @@ export interface Watch {
   beats: Int32Array;
   /** How many calls are under way. */
   calls: Int32Array;
+  /** Goes up when a call starts, reports progress or ends, all of which can happen within one turn. */
+  renewals: Int32Array;
+  /** The URL of the folder with toolspan's own code. */
+  ownFolder: string;
   tickMs: number;
   /** How long a call may hold the main thread. */
   limitMs: number;
@@ -11,7 +15,7 @@ export interface Watch {
 
 /** The watchdog's thread. It is started from this function's text, so it can use nothing from outside it. */
 export async function watch(
-  { beats, calls, tickMs, limitMs, signals }: Watch,
+  { beats, calls, renewals, ownFolder, tickMs, limitMs, signals }: Watch,
   load: NodeJS.Require,
 ): Promise<never> {
   /** How long after a signal the main thread's JavaScript is stopped, and how long until the process is. */
@@ -20,15 +24,37 @@ export async function watch(
   const UNWIND = `process.setUncaughtExceptionCaptureCallback(() => {});
     process._fatalException(new Error());
     process.setUncaughtExceptionCaptureCallback(null);`;
+  /** Gives the files of the code that it interrupts, the innermost first. */
+  const FILES_ON_STACK = `(() => {
+    const { prepareStackTrace, stackTraceLimit } = Error;
+    Error.stackTraceLimit = Infinity;
+    Error.prepareStackTrace = (_, frames) => frames.map((frame) => frame.getFileName());
+    try { return new Error().stack; } finally { Object.assign(Error, { prepareStackTrace, stackTraceLimit }); }
+  })()`;
+  /** What toolspan itself may keep busy for long: the compiler and the embedded model. */
+  const OWN_LIBRARIES = /node_modules[\\/](typescript|node-llama-cpp)[\\/]/;
   const { parentPort } = process.getBuiltinModule('node:worker_threads');
   const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
 
   // Times are sums of ticks, so that a process that was suspended does not look stuck.
   let heldMs = 0;
   let signalledMs: number | undefined;
-  let [lastBeat, beatAtSignal] = [0, 0];
+  let [lastBeat, beatAtSignal, lastRenewal] = [0, 0, 0];
   let isStopping = false;
   const isHeld = (): boolean => Atomics.load(beats, 0) === lastBeat;
+  const isRenewed = (): boolean => Atomics.load(renewals, 0) !== lastRenewal;
+  const isOverdue = (): boolean =>
+    isHeld() &&
+    (Number(signalledMs) >= STOP_MS || (heldMs >= limitMs && !isRenewed() && Atomics.load(calls, 0) > 0));
+
+  /** Stopping toolspan's own work would leave a promise that never settles. */
+  function isToolsCode(files: unknown): boolean {
+    if (!Array.isArray(files)) return true;
+    const outermost = files.findLast(
+      (file) => file && !file.startsWith('node:') && !file.startsWith(ownFolder),
+    );
+    return outermost !== undefined && !OWN_LIBRARIES.test(outermost);
+  }
 
   async function stop(): Promise<void> {
     isStopping = true;
@@ -37,7 +63,8 @@ export async function watch(
     // Native code, such as execSync, answers only once it is over. What runs then may be about to yield.
     await session.post('Runtime.evaluate', { expression: '0' });
     await sleep(tickMs);
-    if (isHeld() && heldMs) {
+    const stack = await session.post('Runtime.evaluate', { expression: FILES_ON_STACK, returnByValue: true });
+    if (isOverdue() && isToolsCode(stack.result.value)) {
       parentPort?.postMessage('stopped');
       await Promise.all([
         session.post('Runtime.evaluate', { expression: UNWIND }),
@@ -68,10 +95,10 @@ export async function watch(
       if (lastBeat > beatAtSignal + 1) signalledMs = undefined;
       continue;
     }
+    if (isRenewed()) [lastRenewal, heldMs] = [Atomics.load(renewals, 0), 0];
     heldMs += tickMs;
     if (signalledMs !== undefined) signalledMs += tickMs;
     if (Number(signalledMs) >= KILL_MS) process.kill(process.pid, 'SIGKILL');
-    const isOverdue = Number(signalledMs) >= STOP_MS || (heldMs >= limitMs && Atomics.load(calls, 0) > 0);
-    if (isOverdue && !isStopping) void stop();
+    if (isOverdue() && !isStopping) void stop();
   }
 }

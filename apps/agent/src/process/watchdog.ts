@@ -14,33 +14,49 @@ const LEAST_MS = 3000;
  * first call that may need it: the built-ins bound their own work, and Python runs in another process.
  */
 export function watched(call: typeof callTool, timeoutMs: number): typeof callTool {
-  const calls = counter();
+  const [calls, renewals] = [counter(), counter()];
+  const renew = (): void => void Atomics.add(renewals, 0, 1);
   let isWatching = false;
   return async (request, scope) => {
     const tool = isWatching ? undefined : scope.registry.getTool(request.name);
     if (tool && tool.source !== 'builtin' && !tool.location?.file.endsWith('.py')) {
-      startThread(calls, timeoutMs);
       isWatching = true;
+      try {
+        startThread({ calls, renewals }, timeoutMs);
+      } catch (error) {
+        warnUnwatched(error as Error);
+      }
     }
     Atomics.add(calls, 0, 1);
     try {
       // Stopping code also drops the microtasks that wait behind it, so each call starts in a task of its own.
       await setImmediate();
-      return await call(request, scope);
+      return await call(request, {
+        ...scope,
+        onEvent(event) {
+          if (event.type !== 'call_log') renew();
+          scope.onEvent?.(event);
+        },
+      });
     } finally {
       Atomics.sub(calls, 0, 1);
     }
   };
 }
 
+function warnUnwatched({ message }: Error): void {
+  warn(`A tool that never yields cannot be stopped: ${message}`);
+}
+
 function counter(): Int32Array {
   return new Int32Array(new SharedArrayBuffer(4));
 }
 
-function startThread(calls: Int32Array, timeoutMs: number): void {
+function startThread(counters: Pick<Watch, 'calls' | 'renewals'>, timeoutMs: number): void {
   const given: Watch = {
     beats: counter(),
-    calls,
+    ...counters,
+    ownFolder: new URL('.', import.meta.url).href,
     tickMs: TICK_MS,
     limitMs: timeoutMs > 0 ? Math.max(timeoutMs, LEAST_MS) : Infinity,
     signals: ENDING_SIGNALS,
@@ -58,6 +74,6 @@ function startThread(calls: Int32Array, timeoutMs: number): void {
   });
   thread
     .on('message', () => warn('Stopped JavaScript that ran on without yielding.'))
-    .on('error', (error: Error) => warn(`A tool that never yields cannot be stopped: ${error.message}`))
+    .on('error', warnUnwatched)
     .unref();
 }
