@@ -50,10 +50,14 @@ describe('bad usage', () => {
     [['--json', '--nope'], { usedTools: [], stopReason: 'error' }],
     [['list', '--nope', '--json'], { tools: [], skills: [] }],
     [['batch', 'missing.csv', '--json'], { done: 0 }],
-    [['serve', '--json'], { url: null }],
+    [['serve', '--json', '--host', 'a'], { url: null }],
   ])("%j prints one JSON document, of its command's shape", async (args, shape) => {
     expect((await sandbox().run(args)).json()).toMatchObject({ ...shape, error: { code: 'bad_usage' } });
   });
+});
+
+it('keeps stdout for MCP when serve on stdio is given --json', async () => {
+  expect(await sandbox().run(['serve', '--json'])).toMatchObject({ code: 0, stdout: '' });
 });
 
 it('prints its help and version', async () => {

@@ -8,8 +8,10 @@ export interface Flag {
   min?: number;
   max?: number;
   choices?: readonly string[];
-  /** The commands that take it. By default, those of its group. */
-  commands?: readonly string[] | undefined;
+  /** The commands that take it. By default all do, so that a script can give each of them the same flags. */
+  commands?: readonly string[];
+  /** Of a flag that all take: the commands in which it does something, and whose help lists it. */
+  usedBy?: readonly string[] | undefined;
   /** The flag without which it would do nothing. */
   needs?: string;
   help: string;
@@ -38,6 +40,7 @@ const RUN = {
   model: {
     short: 'm',
     value: 'MODEL',
+    kind: 'prose',
     help: 'openai:ID, openai-chat:ID, anthropic:ID, local, local:FILE-OR-HUB-NAME',
   },
   system: { short: 's', value: 'TEXT', kind: 'prose', help: 'the system prompt' },
@@ -169,14 +172,13 @@ const APPROVALS = {
   ask: { value: 'RULE', kind: 'list', help: 'ask before these calls' },
   deny: { value: 'RULE', kind: 'list', help: 'refuse these calls' },
   'allow-dir': { value: 'DIR', kind: 'list', help: 'let the file tools reach this folder too' },
-  trust: { commands: LOADING, help: "run this folder's own tools, skills and MCP servers" },
+  trust: { usedBy: LOADING, help: "run this folder's own tools, skills and MCP servers" },
 } as const satisfies Record<string, Flag>;
 
 const LIMITS = {
   'max-steps': { value: 'N', kind: 'count', min: 1, help: 'the most steps in a run' },
   'max-visits': {
     value: 'N',
-    needs: 'agent',
     kind: 'count',
     min: 1,
     help: 'the most node visits in a graph',
@@ -201,7 +203,7 @@ const LIMITS = {
 
 const OUTPUT = {
   json: {
-    commands: [...LOADING.filter((name) => name !== 'worker'), 'new', 'conversations'],
+    usedBy: [...LOADING.filter((name) => name !== 'worker'), 'new', 'conversations'],
     help: 'print one JSON document, also on failure',
   },
   debug: { help: 'show stack traces, reasoning and server logs' },
@@ -209,10 +211,10 @@ const OUTPUT = {
   version: { short: 'v', help: 'show the version' },
 } as const satisfies Record<string, Flag>;
 
-function group(title: string, table: Record<string, Flag>, commands?: string[]) {
+function group(title: string, table: Record<string, Flag>, usedBy?: string[]) {
   return {
     title,
-    flags: Object.entries(table).map(([name, flag]): [string, Flag] => [name, { commands, ...flag }]),
+    flags: Object.entries(table).map(([name, flag]): [string, Flag] => [name, { usedBy, ...flag }]),
   };
 }
 

@@ -19,10 +19,10 @@ export function helpText(command: Command): string {
   );
   const groups = FLAG_GROUPS.map(({ title, flags }) => ({
     title: command.headings?.[title] ?? title,
-    flags: flags.filter(([, flag]) => isMain || (flag.commands?.includes(command.name) ?? true)),
+    flags: flags.filter(([, flag]) => isMain || (usersOf(flag)?.includes(command.name) ?? true)),
   }));
   const fewestTakers = ({ flags }: (typeof groups)[number]): number =>
-    Math.min(...flags.map(([, flag]) => flag.commands?.length ?? Infinity), 3);
+    Math.min(...flags.map(([, flag]) => usersOf(flag)?.length ?? Infinity), 3);
   if (!isMain) groups.sort((a, b) => fewestTakers(a) - fewestTakers(b));
   const sections = groups.map(({ title, flags }) => section(title, flags.map(flagRow)));
   const parts = isMain
@@ -36,6 +36,10 @@ export function helpText(command: Command): string {
       ]
     : [usage, examples, ...sections];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
+}
+
+function usersOf(flag: Flag): readonly string[] | undefined {
+  return flag.commands ?? flag.usedBy;
 }
 
 function flagRow([name, flag]: [string, Flag]): [string, string] {

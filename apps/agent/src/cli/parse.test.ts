@@ -6,11 +6,9 @@ import { parseCommandLine } from './parse.ts';
 import { UsageError } from './usage-error.ts';
 
 it.each([
-  [['list', '-m', 'gpt'], '--model does not go with toolspan list'],
-  [['check', '--yes'], '--yes does not go with toolspan check'],
-  [['conversations', '--tools', 'a.ts'], '--tools does not go with'],
+  [['list', '--resume'], '--resume does not go with toolspan list'],
   [['hi', '--out', 'a'], '--out does not go with a run. It goes with: batch.'],
-  [['hi', '--max-visits', '3'], '--max-visits goes with --agent GRAPH'],
+  [['hi', '--input', 'a=b'], '--input goes with --agent GRAPH'],
   [['serve', '--host', 'a'], '--host goes with --http PORT'],
   [['inspect', '--port', '70000'], 'from 0 to 65535'],
   [['list', '--tools', ''], '--tools needs a value'],
@@ -18,6 +16,15 @@ it.each([
   [['-m', '--', 'hi'], '-m needs a value'],
 ])('refuses %j', async (argv, message) => {
   expect((await parseCommandLine(argv)).mistake.message).toContain(message);
+});
+
+it.each(Object.values(COMMANDS))('takes the flags that all commands share in $name', async (command) => {
+  const words = command === COMMANDS.run ? [] : [command.name, ...Array(command.args[0]).fill('x')];
+  const shared =
+    '--only --trust --yes --json -m a -s a -r low --tools a --pytool a --skills a --mcp a -t a --toolbox a ' +
+    '--allow a --ask a --deny a --max-steps 1 --max-visits 1 --tool-timeout 1 --tool-budget 1 --selection native';
+  const line = await parseCommandLine([...words, ...shared.split(' '), '-m', '']);
+  expect(line).toMatchObject({ command, mistake: undefined });
 });
 
 it('takes text that starts with a dash, and anything after --, as the prompt', async () => {

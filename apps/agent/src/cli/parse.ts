@@ -114,7 +114,7 @@ async function nearCommand(word: string): Promise<UsageError | undefined> {
   );
 }
 
-/** A flag or a word that the command would ignore, or a word that it lacks. */
+/** Another command's own flag, or a word too many or too few. */
 function misfit(command: Command, args: string[], flags: Flags): UsageError | undefined {
   for (const [name, { commands, needs }] of FLAGS) {
     if (!(name in flags)) continue;

@@ -65,7 +65,8 @@ export async function run(invocation: Invocation): Promise<number> {
 }
 
 /** Gives the results file. */
-function checkFlags({ out, prompt, call, agent, input, 'token-budget': budget }: Flags): string {
+function checkFlags(flags: Flags): string {
+  const { out, prompt, call, agent, input } = flags;
   if (!out) throw new UsageError('A batch needs a file for its results: --out results.jsonl');
   if (prompt !== undefined && call !== undefined) throw new UsageError('Give -p or --call, and not both.');
   if (prompt === undefined && call === undefined && agent?.length !== 1)
@@ -74,7 +75,8 @@ function checkFlags({ out, prompt, call, agent, input, 'token-budget': budget }:
     );
   if (input && (prompt ?? call) !== undefined)
     throw new UsageError('--input goes with a batch that runs a graph.');
-  if (budget && call) throw new UsageError('--token-budget does not go with --call, which counts no tokens.');
+  if (call && 'token-budget' in flags)
+    warn('--token-budget has no effect with --call, which counts no tokens.');
   return out;
 }
 

@@ -12,8 +12,6 @@ const PROBLEM_CHECK_MS = 1000;
 export function run(invocation: Invocation): Promise<number> {
   const { flags, signal } = invocation;
   const onStdio = flags.http === undefined;
-  if (onStdio && flags.json)
-    throw new UsageError('--json goes with --http PORT. On stdio, stdout carries MCP.');
   if (onStdio) {
     reserveStdin();
     reserveStdout();
@@ -40,7 +38,7 @@ export function run(invocation: Invocation): Promise<number> {
         explainListenFailure,
       );
     }
-    if (flags.json) printJson({ url: serving.url });
+    if (flags.json && !onStdio) printJson({ url: serving.url });
     note(
       `Serving ${count} ${count === 1 ? 'tool' : 'tools'} ${serving.url ? `at ${serving.url}` : 'on stdio'}`,
     );
