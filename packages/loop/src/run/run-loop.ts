@@ -8,6 +8,7 @@ import { Ptrr } from '../ptrr/ptrr.ts';
 import { ToolOffer } from '../search/tool-offer.ts';
 import { applySourceEdits } from './agent-handle.ts';
 import { direct, nextReply } from './next-reply.ts';
+import { refreshTools } from './refresh-tools.ts';
 import { RepeatedFailures } from './repeated-failures.ts';
 import { RejectedReply } from './request-checked.ts';
 import { type Run, reportProblem } from './run.ts';
@@ -15,10 +16,7 @@ import { runCalls } from './run-calls.ts';
 
 export type Prompt = string | readonly ContentPart[];
 
-interface Ending {
-  stopReason: StopReason;
-  error?: RunError;
-}
+type Ending = { stopReason: 'stop' } | { stopReason: Exclude<StopReason, 'stop'>; error: RunError };
 
 /** Works on a prompt until the model stops calling tools. A failure is a result too, and the history stays valid. */
 export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<RunResult> {
@@ -38,11 +36,10 @@ export async function runLoop(run: Run, prompt: Prompt | undefined): Promise<Run
   const { text, usedTools, usage } = run;
   const result: RunResult = {
     text,
-    ...run.answer,
     usedTools,
     usage,
     problems: [...run.problems.values()],
-    ...ending,
+    ...('error' in ending ? ending : { output: run.answer?.output, ...ending }),
   };
   conversation.append({ type: 'run_end', usage, ...ending });
   run.emit({ type: 'run_end', result });
@@ -64,11 +61,11 @@ async function takeSteps(run: Run, prompt: Prompt | undefined): Promise<Ending> 
       typeof prompt === 'string' ? userMessage(prompt) : { role: 'user' as const, content: prompt };
     conversation.append({ type: 'message', message });
   }
+  for (const problem of registry.problems) reportProblem(run, problem);
 
   for (let step = 1; step <= maxSteps; step++) {
     run.signal?.throwIfAborted();
-    if (step > 1) await registry.refresh();
-    for (const problem of registry.problems) reportProblem(run, problem);
+    if (step > 1) await refreshTools(run);
     run.emit({ type: 'step_start', step });
 
     const { message, finishReason } = await nextReply(run, strategy, offer);
