@@ -1,3 +1,5 @@
+import type { Session } from 'node:inspector/promises';
+
 export interface Watch {
   /** Goes up for as long as the main thread's event loop turns. */
   beats: Int32Array;
@@ -50,29 +52,36 @@ export async function watch(
   /** Stopping toolspan's own work would leave a promise that never settles. */
   function isToolsCode(files: unknown): boolean {
     if (!Array.isArray(files)) return true;
-    const outermost = files.findLast(
-      (file) => file && !file.startsWith('node:') && !file.startsWith(ownFolder),
-    );
-    return outermost !== undefined && !OWN_LIBRARIES.test(outermost);
+    const scripts: string[] = files.filter((file) => file && !file.startsWith('node:'));
+    const outermost = scripts.findLast((file) => !file.startsWith(ownFolder));
+    // A loop of awaits is mostly met between two of them, with no script on the stack.
+    return outermost ? !OWN_LIBRARIES.test(outermost) : !scripts.length;
+  }
+
+  /** Connects for as short a time as can be: a process that ends meanwhile says that it waits for a debugger. */
+  async function inMainThread<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const session = new (process.getBuiltinModule('node:inspector/promises').Session)();
+    session.connectToMainThread();
+    return work(session).finally(() => session.disconnect());
   }
 
   async function stop(): Promise<void> {
     isStopping = true;
-    const session = new (process.getBuiltinModule('node:inspector/promises').Session)();
-    session.connectToMainThread();
     // Native code, such as execSync, answers only once it is over. What runs then may be about to yield.
-    await session.post('Runtime.evaluate', { expression: '0' });
+    await inMainThread((session) => session.post('Runtime.evaluate', { expression: '0' }));
     await sleep(tickMs);
-    const stack = await session.post('Runtime.evaluate', { expression: FILES_ON_STACK, returnByValue: true });
-    if (isOverdue() && isToolsCode(stack.result.value)) {
-      parentPort?.postMessage('stopped');
-      await Promise.all([
-        session.post('Runtime.evaluate', { expression: UNWIND }),
-        session.post('Runtime.terminateExecution'),
-      ]);
-    }
-    session.disconnect();
+    if (isOverdue()) await inMainThread(stopTool);
     isStopping = false;
+  }
+
+  async function stopTool(session: Session): Promise<void> {
+    const stack = await session.post('Runtime.evaluate', { expression: FILES_ON_STACK, returnByValue: true });
+    if (!isOverdue() || !isToolsCode(stack.result.value)) return;
+    parentPort?.postMessage('stopped');
+    await Promise.all([
+      session.post('Runtime.evaluate', { expression: UNWIND }),
+      session.post('Runtime.terminateExecution'),
+    ]);
   }
 
   try {
