@@ -106,6 +106,12 @@ it('makes a bad row of JSON that is too deep or too large to keep', async () => 
   ]);
 });
 
+it('prints a truth value as JSON does, and null as an empty cell', async () => {
+  const { run, asked } = project('{"open":true,"note":null}\n', 'in.jsonl');
+  await run({ prompt: '{{ open }} [{{ note }}] {{ note is none }}' });
+  expect(asked).toEqual(['true [] true']);
+});
+
 it('passes over a row that is too long or too wide', async () => {
   const { run, results } = project(`city,n\na,1\n${'x'.repeat(17_000_000)}\n${'y,'.repeat(20_000)}\nb,2`);
   await run();

@@ -46,7 +46,7 @@ export function promptShape(
 
 function readTemplate(prompt: string): Template {
   try {
-    return compileTemplate(prompt);
+    return compileTemplate(prompt, 'row');
   } catch (error) {
     throw new BatchError(
       `The prompt cannot be read: ${messageOf(error).replace(/[.?]$/, '')}. Write a column as {{ first_name }}, or as {{ row["First name"] }}.`,

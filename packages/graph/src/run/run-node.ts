@@ -86,7 +86,7 @@ async function runToolNode(node: PlannedNode & { type: 'tool' }, visit: Visit): 
 function fill(template: NodePrompt, ctx: Context, field: string): string {
   try {
     if (typeof template === 'function') return template(ctx);
-    return compileTemplate(template, { isArgument: field === 'tool_args' }).render({ ctx });
+    return compileTemplate(template, field === 'tool_args' ? 'argument' : 'prompt').render({ ctx });
   } catch (error) {
     throw new Error(`${field} cannot be filled in: ${messageOf(error)}.`);
   }

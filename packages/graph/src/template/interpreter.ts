@@ -24,19 +24,19 @@ const ENDS = new Set(['first', 'last']);
 const LIST_FILTERS = new Set(['list', 'sort', 'unique', 'map', 'selectattr', 'rejectattr']);
 const CONSTANTS = { true: true, false: false, none: null, True: true, False: false, None: null, range };
 
-/** Fills a template in. With `asJson`, a truth value or none is printed as JSON writes it. */
+/** Fills a template in. With `nullText`, none is printed as that, and a truth value as JSON writes it. */
 export function interpret(
   program: Syntax,
   survey: Survey,
   variables: Readonly<Record<string, unknown>>,
-  asJson: boolean,
+  nullText: string | undefined,
 ): string {
   try {
     const environment = new Environment();
     for (const [name, value] of Object.entries(CONSTANTS)) environment.set(name, value);
     for (const name of survey.reads.keys())
       if (Object.hasOwn(variables, name)) environment.set(name, variables[name]);
-    return new BoundedInterpreter(environment, survey, asJson).evaluate(program, environment).toString();
+    return new BoundedInterpreter(environment, survey, nullText).evaluate(program, environment).toString();
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     if (/string length/.test(error.message)) throw tooLong();
@@ -50,13 +50,13 @@ export function interpret(
  */
 class BoundedInterpreter extends Interpreter {
   readonly #survey: Survey;
-  readonly #asJson: boolean;
+  readonly #nullText: string | undefined;
   #steps = 0;
 
-  constructor(environment: unknown, survey: Survey, asJson: boolean) {
+  constructor(environment: unknown, survey: Survey, nullText: string | undefined) {
     super(environment);
     this.#survey = survey;
-    this.#asJson = asJson;
+    this.#nullText = nullText;
   }
 
   evaluate(node: Syntax | undefined, scope: unknown): Value {
@@ -74,7 +74,9 @@ class BoundedInterpreter extends Interpreter {
     if (!this.#survey.printed.has(node) || typeof result.value === 'string') return result;
     const isWord = typeof result.value === 'boolean' || result.type === 'NullValue';
     this.#read(result);
-    return toValue(isWord && this.#asJson ? JSON.stringify(result.value ?? null) : toText(result));
+    return toValue(
+      isWord && this.#nullText !== undefined ? String(result.value ?? this.#nullText) : toText(result),
+    );
   }
 
   renderBlock(statements: Syntax[], scope: unknown): string {

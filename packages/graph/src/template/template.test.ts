@@ -57,7 +57,7 @@ it('leaves a raw block as it is written', () => {
 });
 
 it("prints JSON's words in a tool's argument, which a parameter's type can read", () => {
-  expect(compileTemplate('{{ 1 < 2 }} {{ none }}\n', { isArgument: true }).render({})).toBe('true null\n');
+  expect(compileTemplate('{{ 1 < 2 }} {{ none }}\n', 'argument').render({})).toBe('true null\n');
 });
 
 const LONG = '{% set s = "x " * 4000000 %}';

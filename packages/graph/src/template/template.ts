@@ -12,22 +12,24 @@ export interface Template {
 
 /** A comment, or a raw block up to its end or the template's. */
 const RAW = /\{#.*?(?:#\}|$)|\{%(-?)\s*raw\s*(-?)%\}(.*?)(?:\{%(-?)\s*(endraw)\s*(-?)%\}|$)/gs;
+const NULL_TEXTS = { prompt: undefined, argument: 'null', row: '' } as const;
 const NOT_CLOSED = 'a {{ … }} or a {% … %} block is not closed';
 
 /**
  * Reads a Jinja template, and throws if it is malformed. The library interprets it over copies of plain data,
- * so it has no way to reach JavaScript. A tool's argument keeps its last newline, and has `true` for `True`.
+ * so it has no way to reach JavaScript. A tool's argument keeps its last newline. It has `true` for `True`, and so
+ * has a row's prompt, in which none is an empty cell.
  */
-export function compileTemplate(
-  source: string,
-  { isArgument = false }: { isArgument?: boolean } = {},
-): Template {
+export function compileTemplate(source: string, use: keyof typeof NULL_TEXTS = 'prompt'): Template {
   try {
-    const tokens = tokenize(withoutRaw(isArgument ? `${source}\n` : source));
+    const tokens = tokenize(withoutRaw(use === 'argument' ? `${source}\n` : source));
     if (tokens.length > MAX_STEPS) throw tooMuchWork();
     const program: Syntax = parse(tokens);
     const found = survey(program);
-    return { reads: found.reads, render: (variables) => interpret(program, found, variables, isArgument) };
+    return {
+      reads: found.reads,
+      render: (variables) => interpret(program, found, variables, NULL_TEXTS[use]),
+    };
   } catch (error) {
     if (error instanceof RangeError) throw new Error('it is nested too deeply');
     // The parser reads past its last token when a tag is left open.
