@@ -3,6 +3,7 @@ import { type BatchSummary, type Job, runBatch, Throttle } from '@toolspan/batch
 import type { Invocation } from '../cli/commands.ts';
 import type { Flags } from '../cli/flags.ts';
 import { UsageError } from '../cli/usage-error.ts';
+import { askingRow } from '../terminal/asking-row.ts';
 import { batchView } from '../terminal/batch-view.ts';
 import { note, printJson, report, warn } from '../terminal/output.ts';
 import { formatCount } from '../terminal/style.ts';
@@ -28,7 +29,7 @@ export async function run(invocation: Invocation): Promise<number> {
     const summary = await runBatch({
       input,
       out,
-      job,
+      job: workspace.policy.prompt ? namingRows(job) : job,
       rows,
       concurrency: flags.concurrency,
       // Where this process makes no model request for the row, the rate is that of rows.
@@ -64,8 +65,13 @@ export async function run(invocation: Invocation): Promise<number> {
   );
 }
 
+function namingRows(job: Job): Job {
+  return { ...job, perform: (task, context) => askingRow.run(context.row, () => job.perform(task, context)) };
+}
+
 /** Gives the results file. */
-function checkFlags({ out, prompt, call, agent, input, 'token-budget': budget }: Flags): string {
+function checkFlags(flags: Flags): string {
+  const { out, prompt, call, agent, input } = flags;
   if (!out) throw new UsageError('A batch needs a file for its results: --out results.jsonl');
   if (prompt !== undefined && call !== undefined) throw new UsageError('Give -p or --call, and not both.');
   if (prompt === undefined && call === undefined && agent?.length !== 1)
@@ -74,7 +80,8 @@ function checkFlags({ out, prompt, call, agent, input, 'token-budget': budget }:
     );
   if (input && (prompt ?? call) !== undefined)
     throw new UsageError('--input goes with a batch that runs a graph.');
-  if (budget && call) throw new UsageError('--token-budget does not go with --call, which counts no tokens.');
+  if (call && 'token-budget' in flags)
+    warn('--token-budget has no effect with --call, which counts no tokens.');
   return out;
 }
 
