@@ -166,6 +166,15 @@ it('waits for a slow source, and goes on without those that never start', async 
   expect(problems.map(({ message }) => message)).toEqual(Array(3).fill(expect.stringMatching(/\b8 s/)));
 });
 
+it('compiles a large file where there is memory for it, and else names it', async () => {
+  const { run, start } = await capped({ 'large.ts': TOOLS.padEnd(2 * MiB) });
+  const { problems } = await run(['list', '--tools', 'large.ts']);
+  expect(problems).toMatchObject([{ message: expect.stringContaining('larger than 1 MiB') }]);
+  const env = { NODE_OPTIONS: '--max-old-space-size=2048' };
+  const roomy = await start(['list', '--only', '--tools', 'large.ts'], { env }).ended;
+  expect(roomy.stdout).toContain('measure');
+});
+
 it('makes 100 steps, stops a run without end, and resumes it', async () => {
   const { server, run } = await capped();
   const go = (...args) => run(['-p', 'Go', '--tools', 'tools.ts', ...args]);

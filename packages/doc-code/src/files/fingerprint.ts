@@ -12,10 +12,19 @@ export interface Fingerprint {
   stamp: string;
 }
 
-/** The compiler needs up to 400 times the size of dense code. Declarations are only parsed, and may be larger. */
-const MAX_SOURCE_BYTES = 2 ** 20;
+const MEBIBYTE = 2 ** 20;
 
-export const TOO_LARGE: string = `the file is larger than ${formatSize(MAX_SOURCE_BYTES)}, which is too much to compile. Move its data into a JSON file, or its code into a package.`;
+/** The compiler needs up to 400 times the size of dense code, so a small heap takes less. */
+function maxSourceBytes(): number {
+  const heap = process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit;
+  return Math.min(DEFAULT_MAX_FILE_BYTES, Math.max(1, Math.floor(heap / 500 / MEBIBYTE)) * MEBIBYTE);
+}
+
+export function tooLarge(): Error {
+  return new Error(
+    `the file is larger than ${formatSize(maxSourceBytes())}, which is too much to compile. Move its data into a JSON file, its types into a .d.ts file, or its code into a package.`,
+  );
+}
 
 /** The coarsest clock of a common file system. A second save within one tick leaves the times as they were. */
 const CLOCK_TICK_MS = 2000;
@@ -27,10 +36,12 @@ export function readWithFingerprint(file: string): {
   isTooLarge: boolean;
 } {
   const stats = statsOf(file);
-  const maxBytes = /\.d\.[cm]?ts$/.test(file) ? DEFAULT_MAX_FILE_BYTES : MAX_SOURCE_BYTES;
-  const isTooLarge = stats !== undefined && stats.size > maxBytes;
+  const size = stats?.size ?? 0;
+  // Declarations are only parsed.
+  const isTooLarge =
+    size > MEBIBYTE && size > (/\.d\.[cm]?ts$/.test(file) ? DEFAULT_MAX_FILE_BYTES : maxSourceBytes());
   const bytes = stats?.isFile() && !isTooLarge ? attempt(() => readFileSync(file)) : undefined;
-  const hash = isTooLarge ? `${stats.size} ${stats.mtimeMs}` : bytes ? hashOf(bytes) : '';
+  const hash = isTooLarge ? `${size} ${stats?.mtimeMs}` : bytes ? hashOf(bytes) : '';
   return { text: bytes && decodeText(bytes), fingerprint: { file, hash, stamp: stampOf(stats) }, isTooLarge };
 }
 

@@ -14,7 +14,7 @@ import {
   createFingerprinter,
   type Fingerprint,
   readWithFingerprint,
-  TOO_LARGE,
+  tooLarge,
 } from '../files/fingerprint.ts';
 import { type CompiledModule, HOST } from './compiled-module.ts';
 import { transpile } from './transpile.ts';
@@ -34,7 +34,7 @@ export function compileFiles(files: readonly string[]): CompiledModule[] {
   return sources.map(({ file, text, fingerprint, isTooLarge }) => {
     if (isJson(file)) return { ...empty(fingerprint), code: `module.exports=${HOST}.json()` };
     try {
-      if (isTooLarge) throw new Error(TOO_LARGE);
+      if (isTooLarge) throw tooLarge();
       if (text === undefined)
         throw new Error('the file cannot be read. Check that it exists, and its permissions.');
       // If one file broke the shared program, each gets its own.
