@@ -9,6 +9,8 @@ export interface JsonBounds {
 }
 
 const NOT_ASCII = /[\u0080-\uffff]/;
+/** A longer text is searched for wide characters only if they could take the value past its limit. */
+const SHORT_TEXT = 1024;
 /** A copy takes many times the room of its text. So a value with more parts is measured before it is copied. */
 const FEW_PARTS = 200_000;
 /** Measuring remembers the size of an object that is larger, in case it is met again. */
@@ -30,6 +32,7 @@ function walk(root: unknown, { name, maxBytes, maxDepth }: JsonBounds, maxParts:
   let sizes: Map<object, number> | undefined;
   let parts = 0;
   let spent = 0;
+  const longTexts: string[] = [];
 
   function spend(bytes: number): void {
     spent += bytes;
@@ -54,7 +57,8 @@ function walk(root: unknown, { name, maxBytes, maxDepth }: JsonBounds, maxParts:
     switch (typeof value) {
       case 'string':
         spend(value.length + 2);
-        if (NOT_ASCII.test(value)) spend(extraUtf8Bytes(value));
+        if (value.length > SHORT_TEXT) longTexts.push(value);
+        else spend(extraUtf8Bytes(value));
         return value;
       case 'number':
         spend(String(value).length);
@@ -153,11 +157,14 @@ function walk(root: unknown, { name, maxBytes, maxDepth }: JsonBounds, maxParts:
   }
 
   const result = copy(root);
+  // A code unit takes three bytes at the most.
+  if (spent * 3 > maxBytes) for (const text of longTexts) spend(extraUtf8Bytes(text));
   return sizes ? undefined : result;
 }
 
 /** How many more bytes than UTF-16 code units a text takes in UTF-8. */
 function extraUtf8Bytes(text: string): number {
+  if (!NOT_ASCII.test(text)) return 0;
   let extra = 0;
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
