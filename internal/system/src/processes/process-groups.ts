@@ -1,6 +1,6 @@
 // Libraries such as execa and tree-kill clean up from inside this process, which SIGKILL never lets them do.
 import { groupsUnder, onlyZombiesIn } from './process-tree.ts';
-import { startWatchdog, type Watchdog } from './watchdog.ts';
+import { type Reaper, startReaper } from './reaper.ts';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -15,15 +15,15 @@ export const OWN_GROUP: { detached: boolean; windowsHide: true } = { detached: !
 /** Process groups that never outlive this process, however it ends, and never keep it from ending. */
 export class ProcessGroups {
   readonly #groups = new Set<number>();
-  #watch: { watchdog: Watchdog | undefined; sweep: NodeJS.Timeout } | undefined;
+  #watch: { reaper: Reaper | undefined; sweep: NodeJS.Timeout } | undefined;
 
   /** Takes charge of what `spawn` starts, which must lead a group of its own, for as long as the group has members. */
   start<Child extends { pid?: number | undefined }>(spawn: () => Child): Child {
-    // The watchdog comes first: it takes a while to start, and this process may be killed meanwhile.
+    // The reaper comes first: it takes a while to start, and this process may be killed meanwhile.
     if (!this.#watch) {
       // Ids are reused, so a group that has ended must be forgotten before its id can mean another.
       const sweep = setInterval(() => this.#sweep(), SWEEP_MS).unref();
-      this.#watch = { watchdog: startWatchdog(), sweep };
+      this.#watch = { reaper: startReaper(), sweep };
       process.on('exit', this.#onExit);
     }
     const child = spawn();
@@ -55,7 +55,7 @@ export class ProcessGroups {
 
   #add(group: number): void {
     this.#groups.add(group);
-    this.#watch?.watchdog?.watch(this.#groups);
+    this.#watch?.reaper?.watch(this.#groups);
   }
 
   #sweep(): void {
@@ -65,18 +65,18 @@ export class ProcessGroups {
       if (process.platform === 'linux') for (const job of groupsUnder(group)) this.#groups.add(job);
       this.#groups.delete(group);
     }
-    this.#watch?.watchdog?.watch(this.#groups);
+    this.#watch?.reaper?.watch(this.#groups);
     if (this.#groups.size || !this.#watch) return;
     clearInterval(this.#watch.sweep);
-    this.#watch.watchdog?.dismiss();
+    this.#watch.reaper?.dismiss();
     this.#watch = undefined;
     process.off('exit', this.#onExit);
   }
 
-  /** There is no time left to wait, so the watchdog gives the groups their grace. */
+  /** There is no time left to wait, so the reaper gives the groups their grace. */
   readonly #onExit = (): void => {
     const groups = WINDOWS ? [...this.#groups] : [...this.#groups].flatMap(groupsUnder);
-    if (this.#watch?.watchdog) this.#watch.watchdog.watch(groups);
+    if (this.#watch?.reaper) this.#watch.reaper.watch(groups);
     else groups.forEach(killGroup);
   };
 }

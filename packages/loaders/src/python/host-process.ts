@@ -35,7 +35,7 @@ export class HostProcess {
     this.#events = events;
     // The fourth pipe is the main thread's lane. The fifth is never written to: its end says that we died.
     const stdio = Array<'pipe'>(WINDOWS ? 3 : 5).fill('pipe');
-    // The host watches that pipe itself (lifeline.py), which spares each start a watchdog process.
+    // The host watches that pipe itself (lifeline.py), which spares each start a reaper process.
     const child = spawn(python, [hostScript()], { cwd, stdio, ...OWN_GROUP });
     this.#child = child;
     const pipes = (child.stdio ?? []) as unknown as (Socket | null)[];

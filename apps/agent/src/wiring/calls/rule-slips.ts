@@ -1,7 +1,8 @@
-import { homedir } from 'node:os';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { ApprovalPolicy, RegisteredTool } from '@toolspan/tools-generics';
 import { editDistance, parseRule } from '@toolspan/tools-generics/internal';
+import { expandHome } from 'toolspan-system/folders';
+import { displayPath } from 'toolspan-system/paths';
 
 /** Claude Code's names, which come along with rules that are copied from its settings. */
 const FOREIGN_NAMES = new Map([
@@ -45,8 +46,5 @@ function likelyName(name: string, tools: readonly RegisteredTool[]): string | un
 /** The file tools give rules a path from the working folder, or a whole one if it lies outside. */
 function likelyPath(pattern: string): string {
   if (!/^[.~]?\//.test(pattern)) return pattern;
-  const whole = resolve(pattern.replace(/^~/, () => homedir()));
-  const within = relative(process.cwd(), whole);
-  const isOutside = within.split(sep)[0] === '..' || isAbsolute(within);
-  return (isOutside ? whole : within || '.').replaceAll(sep, '/');
+  return displayPath(process.cwd(), resolve(expandHome(pattern, process.env)));
 }

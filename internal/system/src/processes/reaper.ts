@@ -16,16 +16,16 @@ for _ in 1 2 3 4 5; do [ -n "$groups" ] || exit 0; sleep 0.1; send 0; done
 send KILL`;
 
 /** A small process that outlives this one, to end the groups that it had no chance to end itself. */
-export interface Watchdog {
+export interface Reaper {
   watch(groups: Iterable<number>): void;
   dismiss(): void;
 }
 
 /** Nothing where there is no shell to run it. */
-export function startWatchdog(): Watchdog | undefined {
+export function startReaper(): Reaper | undefined {
   if (process.platform === 'win32') return undefined;
   const { spawn } = process.getBuiltinModule('node:child_process');
-  const child = spawn('/bin/sh', ['-c', SCRIPT, 'toolspan-watchdog'], {
+  const child = spawn('/bin/sh', ['-c', SCRIPT, 'toolspan-reaper'], {
     cwd: '/',
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
     stdio: ['pipe', 'ignore', 'ignore'],
