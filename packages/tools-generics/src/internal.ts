@@ -2,7 +2,15 @@
 export { matchesGlob, parseRule } from './approval/rule.ts';
 export { detachedAgent } from './conversation/agent-handle.ts';
 export { copyAsJson } from './json/copy-as-json.ts';
-export { canonicalJson, formatPath, isRecord, type JsonPath, setOwn, valueAt } from './json/json.ts';
+export {
+  canonicalJson,
+  formatPath,
+  isDeeper,
+  isRecord,
+  type JsonPath,
+  setOwn,
+  valueAt,
+} from './json/json.ts';
 export { DEFAULT_CALL_LIMITS } from './pipeline/call-scope.ts';
 export { contentOf, type Outcome } from './pipeline/record.ts';
 export { toRegistry } from './registry/registry.ts';

@@ -1,5 +1,6 @@
-import { readFileSync, type Stats, statSync } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { decodeText, formatSize } from '@toolspan/tools-generics/internal';
+import { statOf } from 'toolspan-system/paths';
 import { DEFAULT_MAX_FILE_BYTES } from 'toolspan-system/text-file';
 import { attempt } from '../attempt.ts';
 
@@ -35,7 +36,7 @@ export function readWithFingerprint(file: string): {
   fingerprint: Fingerprint;
   isTooLarge: boolean;
 } {
-  const stats = statsOf(file);
+  const stats = statOf(file);
   const size = stats?.size ?? 0;
   // Declarations are only parsed.
   const isTooLarge =
@@ -61,7 +62,7 @@ export function createUnchangedCheck(): (fingerprint: Fingerprint) => boolean {
   const hashes = new Map<string, string>();
   return (fingerprint) => {
     const { file } = fingerprint;
-    const stamp = stamps.get(file) ?? stampOf(statsOf(file));
+    const stamp = stamps.get(file) ?? stampOf(statOf(file));
     stamps.set(file, stamp);
     if (stamp && stamp === fingerprint.stamp) return true;
     const hash = hashes.get(file) ?? readWithFingerprint(file).fingerprint.hash;
@@ -70,10 +71,6 @@ export function createUnchangedCheck(): (fingerprint: Fingerprint) => boolean {
     fingerprint.stamp = stamp;
     return true;
   };
-}
-
-function statsOf(file: string): Stats | undefined {
-  return attempt(() => statSync(file, { throwIfNoEntry: false }));
 }
 
 /** Empty when the times are too recent to be trusted. */

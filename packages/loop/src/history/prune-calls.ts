@@ -1,4 +1,5 @@
 import type { AssistantMessage, Json } from '@toolspan/tools-generics';
+import { isDeeper } from '@toolspan/tools-generics/internal';
 
 /**
  * Cuts the inputs of a reply's calls off one level past `maxDepth`. The pipeline still refuses such a call,
@@ -15,11 +16,6 @@ export function pruneCalls(message: AssistantMessage, maxDepth: number): Assista
 /** Whether a value is nested so deep that writing it as JSON might overflow the stack. */
 export function isTooDeep(value: unknown): boolean {
   return isDeeper(value, 1000);
-}
-
-function isDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels <= 0 || Object.values(value).some((child) => isDeeper(child, levels - 1));
 }
 
 function prune(value: Json, levels: number): Json {

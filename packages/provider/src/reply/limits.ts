@@ -1,4 +1,5 @@
 import type { Json } from '@toolspan/tools-generics';
+import { isDeeper } from '@toolspan/tools-generics/internal';
 import { ModelError } from '../model-error.ts';
 
 // Each is far past what a model writes. They end an answer that would otherwise take all memory.
@@ -23,9 +24,4 @@ export function parseJson(text: string): Json | undefined {
   } catch {
     return undefined;
   }
-}
-
-function isDeeper(value: Json, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((item) => isDeeper(item, depth - 1));
 }

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { toolError } from '@toolspan/tools-generics';
+import { expandHome } from 'toolspan-system/folders';
 import { displayPath, isInside } from 'toolspan-system/paths';
 import { workspace } from '../workspace.ts';
 import { resolveLinks } from './resolve-links.ts';
@@ -24,10 +24,7 @@ export async function locate(name: string, purpose: 'read' | 'write' | 'unlink')
   }
   const { cwd, allowDirs, readableDirs } = workspace();
   const root = await resolveLinks(cwd);
-  const named = resolve(
-    root,
-    name.replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
+  const named = resolve(root, expandHome(name, process.env));
   const real =
     purpose === 'unlink'
       ? join(await resolveLinks(dirname(named)), basename(named))

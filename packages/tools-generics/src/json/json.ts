@@ -53,3 +53,9 @@ export function canonicalJson(value: unknown): string {
     isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
   );
 }
+
+/** Whether a value is nested more than so many levels. It looks no deeper, so the stack is safe. */
+export function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels <= 0 || Object.values(value).some((child) => isDeeper(child, levels - 1));
+}
